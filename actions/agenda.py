@@ -47,6 +47,10 @@ def agenda_of(session: Session) -> Agenda:
     problems = [p for p in plan.problems if p.path in in_view or in_view & set(p.members)]
     required: dict[str, str | None] = dict.fromkeys(addresses)
     selection, impact, gap = None, None, None
+    only_extras = all(action.is_extra or action.skip is not None for action in asked)
+    asks_for_extras = only_extras and bool(request.checks)
+    if only_extras and unchecked and not asks_for_extras and request.base is None:
+        gap = "No project has a check of its own. `stillgreen adapters` says what switches each on."
     if request.base is not None:
         from stillgreen.actions.selection import select
 
@@ -55,9 +59,10 @@ def agenda_of(session: Session) -> Agenda:
         selection, impact = selected.to_json(plan), selected.impact
         bare = [p.path for p in unchecked if p.path in selected.impact.reached]
         reaches_a_check = any(
-            a.skip is None and a.address in selected.reasons for a in plan.actions
+            a.skip is None and a.address in selected.reasons and not a.is_extra
+            for a in plan.actions
         )
-        if bare and not reaches_a_check:
+        if bare and not (reaches_a_check or asks_for_extras):
             gap = "The change reaches only projects that have no check. Add one to them."
     if not any(action.skip is None for action in asked):
         gap = "There is no check to run. `stillgreen adapters` says what switches each on."

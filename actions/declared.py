@@ -54,6 +54,10 @@ def declare(trace: Trace, action: Action, declaration: Declaration, sources: Sou
         for name in files.entries(start):
             if name.startswith(".env"):
                 files.content(join(start, name))
+    if action.concerns:
+        for path in sources.walk(".", True):
+            if globs.covered(action.concerns, path):
+                files.content(path)
     for name in (*declaration.built, *SELECTORS):
         files.content(files.places.path(name))
     for pattern in map(files.places.local, action.declared_inputs):

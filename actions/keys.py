@@ -16,6 +16,7 @@ FACTS_VERSION = "1"
 COMMAND, PLANNED = "its command or settings", "its list of planned files"
 TOOL, PLATFORM, BASIS = "its tool", "the platform", "the basis"
 EXTERNAL = "its external adapter"
+LATE = "what it takes from other results"
 VARIABLE = "the variable "
 
 _SYSTEM = os.uname()

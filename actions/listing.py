@@ -105,7 +105,8 @@ def _not_offered(config: Config, project: Project, offered: list[Action]) -> Ite
 def selected(config: Config, actions: list[Action], warnings: list[str]) -> list[Action]:
     """`actions` are already ordered, so each names all that it needs."""
     needs = {action.address: action.needs for action in actions}
-    wanted = dependencies_of("", needs | {"": tuple(a.address for a in actions if a.strict)})
+    chosen = tuple(action.address for action in actions if action.strict or action.is_extra)
+    wanted = dependencies_of("", needs | {"": chosen})
     kept = [action for action in actions if action.address in wanted]
     for action in kept:
         if action.strict:

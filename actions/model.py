@@ -8,7 +8,7 @@ from typing import Any, Literal
 from stillgreen.actions.bits import bits_of, chosen_by
 from stillgreen.actions.verdict import Verdict
 from stillgreen.cas.codec import Json
-from stillgreen.graph.model import Project
+from stillgreen.graph.model import Project, members_by_path
 
 # Stand-ins within a command, filled in when it starts, so that they stay out of its key.
 # cas.places has those for the root and the home folder.
@@ -16,10 +16,12 @@ SCRATCH = "${STILLGREEN_SCRATCH}"  # a private folder, which holds the support f
 REPORTS = f"{SCRATCH}/reports"  # whatever is written here reaches the adapter's `verdict`
 JOBS = "${STILLGREEN_JOBS}"  # how many workers a `parallel` command may start
 WARM = "${STILLGREEN_WARM}"  # where a build tool with a `guide` keeps its work; see actions.warm
+PYTHON, IMPORTS = "${STILLGREEN_PYTHON}", "${STILLGREEN_IMPORTS}"  # our own, and its search path
 NAMED_REPORT = "named"  # what `verdict` finds an action's own `report` under
 PLAIN = "custom"  # as in graph.search, which a run with nothing to do must not import
 CUSTOM = "custom.command"  # the adapter of the actions that stillgreen.toml defines
 EXTERNAL = "external.command"  # that of the checks that --adapter brings
+WORKSPACE = "workspace"  # stands for an ecosystem in the checks that belong to none
 
 Task = Literal["test", "lint", "typecheck", "build"]
 Basis = Literal["observed", "declared"]
@@ -44,6 +46,7 @@ class Command:
     go_folders: tuple[str, ...] = ()  # the local Go modules that it builds: supervisor/go_index.py
     replays: bool = False  # Go may reuse its own test results: see supervisor/epoch.py
     pin: str = ""  # the external adapter to copy into SCRATCH; its path is not in the key
+    gets_data: str = ""  # the file in SCRATCH that is to hold its action's `data`
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,6 +65,8 @@ class Action:
     data: Json = field(default_factory=dict)  # for the adapter's `verdict`; part of the key
     go_policy: Json | None = None  # `goScope` and `goBuild`, for reports; not part of the key
     external: Json | None = None  # its external adapter's `id`, `version` and `sha256`
+    concerns: tuple[str, ...] = ()  # globs: files anywhere that it may read; they select it too
+    late: bool = False  # it settles after the others, and its adapter's `bind` completes `data`
     # From the planner.
     project: str = "."
     project_name: str = ""
@@ -96,6 +101,11 @@ class Action:
     def is_custom(self) -> bool:
         return self.adapter == CUSTOM
 
+    @property
+    def is_extra(self) -> bool:
+        """It belongs to no ecosystem, and is no stand-in for a project's own checks."""
+        return self.adapter.startswith(f"{WORKSPACE}.")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Plan:
@@ -114,6 +124,10 @@ class Plan:
         return [project for project in self.projects if project.problem]
 
     @property
+    def members(self) -> dict[str, set[str]]:
+        return members_by_path(self.projects)
+
+    @property
     def unselected(self) -> list[Project]:
         """Those that checktrail.json leaves out. That is a choice, and so no gap."""
         if not self.is_listed:
@@ -127,7 +141,7 @@ class Plan:
         """A build does not count: it makes something, and tests nothing."""
         if self.is_listed:
             return []
-        checks = [action for action in self.actions if not action.builds]
+        checks = [action for action in self.actions if not (action.builds or action.is_extra)]
         # Linting workflows says nothing of the Terraform or Helm files beside them.
         checked = {(a.project, a.ecosystem) for a in checks if a.ecosystem != "infrastructure"}
         spanning = {(a.project, a.ecosystem) for a in checks if a.spans and not a.is_custom}

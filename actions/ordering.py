@@ -11,7 +11,7 @@ from stillgreen.actions.verdict import not_run
 from stillgreen.graph import analysis
 from stillgreen.graph.config import Config
 from stillgreen.graph.globs import is_glob, names_check
-from stillgreen.graph.model import Project, dependencies_of, needs_by_path
+from stillgreen.graph.model import Project, dependencies_of, members_by_path, needs_by_path
 from stillgreen.graph.suggest import did_you_mean
 
 
@@ -69,7 +69,7 @@ def ordered(actions: list[Action], projects: Sequence[Project]) -> list[Action]:
     for_builds = for_checks
     if circles:
         for_builds = _BuildsBehind(_without_development_cycles(projects, circles), builds)
-    members = {project.path: project.members for project in projects}
+    members = members_by_path(projects)
     named = {action.address: set(action.needs) for action in actions}
     followers: dict[str, set[str]] = {}
     for action in actions:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from stillgreen.actions import keys
+from stillgreen.actions.checks import workspace
 from stillgreen.actions.checks.adapter import Context, adapter_names, load_adapter, support_path
 from stillgreen.actions.large_tools import LargeTools
-from stillgreen.actions.model import CUSTOM, EXTERNAL, Action, Plan
+from stillgreen.actions.model import CUSTOM, EXTERNAL, PYTHON, Action, Plan
 from stillgreen.actions.ordering import ordered, with_named_needs
 from stillgreen.cas import codec
 from stillgreen.cas.digest import digest_of_texts
@@ -50,10 +51,11 @@ def make_plan(
     hosts = {project.path: project for project in reversed(found.projects) if not project.problem}
     known = {one: adapter_names(one) for one in {project.ecosystem for project in found.projects}}
     known |= {one.id: [EXTERNAL] for one in config.adapters}
+    extras = workspace.wanted(files, config)
     projects, actions, tools = [], [], LargeTools(files)
     for project in found.projects:
         try:
-            adapters = [] if project.problem else [*known[project.ecosystem]]
+            adapters = [] if project.problem else [*known[project.ecosystem], *extras]
             if config.actions and hosts.get(project.path) is project:
                 adapters.append(CUSTOM)
             own = list(_actions_of(project, adapters, context))
@@ -63,6 +65,11 @@ def make_plan(
         except InputError as error:
             is_whole = False
             projects.append(replace(project, problem=str(error)))
+    if extras:
+        whole = workspace.stand_in(next(iter(extras.values())))
+        actions += _actions_of(whole, list(extras), context)
+        if all(project.path != "." for project in projects):
+            projects.insert(0, whole)
     if is_whole:
         _check_names(config, actions, context.warnings)
     _refuse_taken_names(config, actions)
@@ -142,9 +149,10 @@ def _identity(action: Action, files: Files) -> dict[str, str]:
     }
     if action.strict:
         described["strict"] = [True]
-    tool = command.argv[0] if command.argv else None
+    tool = command.argv[0] if command.argv else ""
     # Its place counts too: two environments with one interpreter hold different packages.
-    fingerprint = (portable(tool), files.content(files.places.local(tool))) if tool else ()
+    is_file = tool and tool != PYTHON
+    fingerprint = (portable(tool), files.content(files.places.local(tool))) if is_file else ()
     pinned = {keys.EXTERNAL: action.external["sha256"]} if action.external else {}
     return pinned | {
         keys.COMMAND: digest_of_texts(portable(codec.dumps(described).decode())),

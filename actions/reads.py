@@ -43,7 +43,7 @@ def reads_in(workspace: Workspace) -> Reads:
     }
     reads = Reads()
     for action in plan.actions:
-        if action.skip is not None:
+        if action.skip is not None or action.is_extra:  # those read across projects by design
             continue
         address = action.address
         record = catalog.record_or_none(history.of(address).record)

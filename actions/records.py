@@ -115,6 +115,7 @@ class Evidence:
     findings: tuple[Finding, ...]
     cases: tuple[Case, ...]
     runtime: Json | None = None  # Inventory.to_json
+    details: Json | None = None
 
     def encode(self) -> bytes:
         return codec.dumps(
@@ -134,6 +135,7 @@ class Evidence:
                 "cases": [list(case) for case in self.cases],
             }
             | ({"runtime": self.runtime} if self.runtime else {})
+            | ({"details": self.details} if self.details else {})
         )
 
     @classmethod
@@ -153,4 +155,5 @@ class Evidence:
             findings=tuple(Finding(*finding) for finding in value["findings"]),
             cases=tuple(Case(*case) for case in value["cases"]),
             runtime=value.get("runtime"),
+            details=value.get("details"),
         )

@@ -89,6 +89,9 @@ class Scheduler:
         addresses = {action.address for action in actions}
         needs = {a.address: addresses.intersection(a.needs) for a in actions}
         learned = {a: addresses.intersection(self.session.history.of(a).after) for a in addresses}
+        for action in actions:
+            if action.late:
+                learned[action.address] = {other.address for other in actions if not other.late}
         self._waits_for = {address: needs[address] | learned[address] for address in needs}
         try:
             order = list(TopologicalSorter(self._waits_for).static_order())

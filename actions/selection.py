@@ -18,6 +18,7 @@ from stillgreen.cas.atomic import DamagedError
 from stillgreen.cas.codec import Json
 from stillgreen.cas.digest import Digest, digest_of, digest_of_stream, digest_of_texts
 from stillgreen.cas.places import in_workspace, is_under, parent_of
+from stillgreen.graph import globs
 from stillgreen.graph.git import Git
 from stillgreen.graph.grounds import Grounds
 from stillgreen.graph.impact import Impact, impact_of
@@ -87,7 +88,7 @@ class _Selector:
         self.impact = impact
         self._touched: dict[Digest, str | None] = {}
         self._changed = set(impact.changed)
-        self._members = {p.path: p.members for p in session.workspace.plan.projects}
+        self._members = session.workspace.plan.members
         self._relisted = {parent_of(path): path for path in sorted(impact.came_or_went)}
 
     def reason(self, action: Action) -> str | None:
@@ -97,6 +98,9 @@ class _Selector:
         for project in covered:
             if route := self.impact.reached.get(project):
                 return f"{route[0]} changed, which reaches it: {' -> '.join(route[1:])}."
+        for path in self.impact.changed if action.concerns else ():
+            if globs.covered(action.concerns, path):
+                return f"{path} changed, which concerns it."
         past = self.session.history.of(action.address)
         records = [record for _, record in self.session.catalog.records_of(action)]
         for record in records:

@@ -111,7 +111,16 @@ class Session:
         return Pool(self._setup)
 
     def key(self, action: Action, basis: Basis) -> Key:
+        action = self.bound(action)
         return key_of(action, self.environment.of(action), basis, self.workspace.places)
+
+    def bound(self, action: Action) -> Action:
+        """A late action, with what its adapter takes from the results that there are by now."""
+        if not action.late:
+            return action
+        from stillgreen.actions.checks.adapter import bound
+
+        return bound(action, self)
 
     def basis(self, action: Action) -> Basis:
         """How it would run here. The first call starts a supervisor, to try observing."""

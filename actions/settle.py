@@ -65,7 +65,7 @@ class Settler:
         if obstacle := session.obstacle(action):
             shown = obstacle if is_required or action.skip is not None else UNAFFECTED
             return Result(action=action, verdict=shown)
-        request, why = session.request, []
+        action, request, why = session.bound(action), session.request, []
         key, found = session.find(action)
         if address in self.partial or not request.use_cache:
             key = session.key(action, session.basis(action))

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from stillgreen.actions.workspace import Workspace
 
 CHECKOUTS, PLANS = "checkouts", "plans"
-FORMAT = "4"
+FORMAT = "5"
 
 
 def planned(workspace: "Workspace") -> tuple[Plan, Json]:

@@ -69,13 +69,14 @@ class Verdict:
     findings_complete: bool = False
     cases: tuple[Case, ...] = ()
     runtime: "Inventory | None" = None  # see actions.runtime.carrying
+    details: Json | None = None  # a check's own figures, for detailed reports
 
     def instead(self, status: Status, code: str, reason: str) -> "Verdict":
         """Another conclusion from the same evidence."""
         return replace(self, status=status, code=code, reason=reason)
 
     def to_json(self) -> Json:
-        """Without findings, cases and the inventory, which are stored apart."""
+        """Without findings, cases, details and the inventory, which are stored apart."""
         return {
             "status": self.status,
             "code": self.code,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stillgreen.cas.codec import Json
@@ -15,6 +16,7 @@ from stillgreen.graph import config_forms as forms
 from stillgreen.graph import globs, parse
 from stillgreen.graph.files import Files
 from stillgreen.graph.root import CHECKTRAIL, CONFIG
+from stillgreen.graph.settings import TABLES
 from stillgreen.graph.suggest import did_you_mean
 
 if TYPE_CHECKING:
@@ -84,6 +86,7 @@ class Config:
     projects: dict[str, Json] = field(default_factory=dict)
     checks: dict[str, Json] = field(default_factory=dict)
     actions: dict[str, ActionSettings] = field(default_factory=dict)
+    sections: dict[str, Any] = field(default_factory=dict)  # see graph.settings
     text: str = ""
     policy: "Policy | None" = None  # checktrail.json
     adapters: "tuple[Bundle, ...]" = ()  # from --adapter alone: no file can name one
@@ -162,6 +165,24 @@ class Config:
         for name, action in self.actions.items():
             yield ("actions", name, "project"), action.project
 
+    def section(self, name: str) -> Any:
+        """A feature's table, or None."""
+        return self.sections.get(name)
+
+    def checked(self, keys: tuple[str, ...], table: object, rules: "Rules") -> Json:
+        """The table's values, under names with underscores. `keys` lead to it."""
+        if not isinstance(table, dict):
+            raise self.error(keys, f"`{'.'.join(keys)}` must be a table")
+        values = {}
+        for key, value in table.items():
+            if key not in rules:
+                raise self.error((*keys, key), f"unknown key `{key}`", did_you_mean(key, rules))
+            try:
+                values[key.replace("-", "_")] = rules[key](value)
+            except ValueError as error:
+                raise self.error((*keys, key), f"`{key}` {error}") from error
+        return values
+
     def error(self, keys: tuple[str, ...], cause: str, step: str = "") -> InputError:
         return parse.broken(CONFIG, parse.line_of(self.text, *keys), cause, step)
 
@@ -187,6 +208,7 @@ TOP: Rules = {
     "projects": forms.as_table,
     "checks": forms.as_table,
     "actions": forms.as_table,
+    **dict.fromkeys(TABLES, forms.as_table),
 }
 IMPACT: Rules = {"ignore": forms.as_patterns}
 PROJECT: Rules = {
@@ -218,20 +240,6 @@ ACTION: Rules = {
 REPORT: Rules = {"format": forms.one_of(*REPORT_TASKS), "path": forms.as_path}
 
 
-def _checked(source: Config, keys: tuple[str, ...], table: object, rules: Rules) -> Json:
-    if not isinstance(table, dict):
-        raise source.error(keys, f"`{'.'.join(keys)}` must be a table")
-    values = {}
-    for key, value in table.items():
-        if key not in rules:
-            raise source.error((*keys, key), f"unknown key `{key}`", did_you_mean(key, rules))
-        try:
-            values[key.replace("-", "_")] = rules[key](value)
-        except ValueError as error:
-            raise source.error((*keys, key), f"`{key}` {error}") from error
-    return values
-
-
 def _action(source: Config, name: str, values: Json) -> ActionSettings:
     keys = ("actions", name)
     if not re.fullmatch(r"\w[\w.:-]*", name):
@@ -242,7 +250,7 @@ def _action(source: Config, name: str, values: Json) -> ActionSettings:
     task = name if name in TASKS else "build"
     written = [("outputs", pattern) for pattern in values.get("outputs", ())]
     if "report" in values:
-        report = _checked(source, (*keys, "report"), values["report"], REPORT)
+        report = source.checked((*keys, "report"), values["report"], REPORT)
         if report.keys() != REPORT.keys():
             raise source.error((*keys, "report"), "`report` must have a `format` and a `path`")
         values["report"] = ReportSettings(**report)
@@ -277,7 +285,7 @@ def _own_config(files: Files) -> Config:
             raise parse.not_a_file(CONFIG)
         return Config()
     source = Config(text=parse.read_text(files, CONFIG) or "")
-    top = _checked(source, (), data, TOP)
+    top = source.checked((), data, TOP)
 
     def tables(section: str, rules: Rules) -> dict[str, Json]:
         found = top.get(section, {}).items()
@@ -286,13 +294,18 @@ def _own_config(files: Files) -> Config:
                 globs.check(key)
             except ValueError as error:
                 raise source.error((section, key), f"`{section}` {error}") from error
-        return {key: _checked(source, (section, key), table, rules) for key, table in found}
+        return {key: source.checked((section, key), table, rules) for key, table in found}
 
     return Config(
-        ignore=_checked(source, ("impact",), top.get("impact", {}), IMPACT).get("ignore", ()),
+        ignore=source.checked(("impact",), top.get("impact", {}), IMPACT).get("ignore", ()),
         projects=tables("projects", PROJECT),
         checks=tables("checks", CHECK),
         actions={k: _action(source, k, table) for k, table in tables("actions", ACTION).items()},
+        sections={
+            name: import_module(f"stillgreen.graph.settings.{name}").read(source, top[name])
+            for name in TABLES
+            if name in top
+        },
         text=source.text,
     )
 

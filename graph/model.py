@@ -136,3 +136,10 @@ def needs_by_path(projects: Iterable[Project]) -> dict[str, set[str]]:
     for project in projects:
         needs.setdefault(project.path, set()).update(project.needs)
     return needs
+
+
+def members_by_path(projects: Iterable[Project]) -> dict[str, set[str]]:
+    members: dict[str, set[str]] = {}
+    for project in projects:
+        members.setdefault(project.path, set()).update(project.members)
+    return members

@@ -3,21 +3,24 @@
 import importlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
+from stillgreen.actions.keys import LATE
 from stillgreen.actions.model import Action, Basis, Task
 from stillgreen.actions.verdict import Verdict
 from stillgreen.cas import codec
 from stillgreen.cas.codec import Json
+from stillgreen.cas.digest import digest_of
 from stillgreen.cas.facts import Facts
 from stillgreen.cas.places import is_under
 from stillgreen.graph.files import Files
 from stillgreen.graph.model import Project, dependencies_of, folders_up
 
 if TYPE_CHECKING:
+    from stillgreen.actions.session import Session
     from stillgreen.graph.config import Config
 
 
@@ -104,6 +107,13 @@ class Adapter(Protocol):
 @cache
 def load_adapter(name: str) -> Adapter:
     return cast(Adapter, importlib.import_module(f"{__package__}.{name}"))
+
+
+def bound(action: Action, session: "Session") -> Action:
+    """The adapter of a late action also has `bind(action, session) -> Json`."""
+    more = cast(Any, load_adapter(action.adapter)).bind(action, session)
+    part = {LATE: digest_of(codec.dumps(more))}
+    return replace(action, late=False, data=action.data | more, identity=action.identity | part)
 
 
 def adapter_names(ecosystem: str) -> list[str]:

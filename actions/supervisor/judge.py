@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from stillgreen.actions.checks.adapter import Finished, load_adapter
 from stillgreen.actions.environment import masked
@@ -75,4 +76,13 @@ def without_secrets(verdict: Verdict, secrets: Sequence[str]) -> Verdict:
         ),
         # Not cut short, which could hide a change from a comparison.
         runtime=verdict.runtime and verdict.runtime.cleaned(lambda text: masked(text, secrets)),
+        details=_masked_within(verdict.details, secrets) if secrets else verdict.details,
     )
+
+
+def _masked_within(value: Any, secrets: Sequence[str]) -> Any:
+    if isinstance(value, dict):
+        return {masked(key, secrets): _masked_within(one, secrets) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [_masked_within(one, secrets) for one in value]
+    return masked(value, secrets) if isinstance(value, str) else value

@@ -22,16 +22,21 @@ class Launched(NamedTuple):
 _spares: dict[str, Launched] = {}
 
 
+def import_path(root: str) -> list[str]:
+    """Where another process finds us and our libraries."""
+    own_place = os.path.dirname(sys.modules["stillgreen"].__path__[0])
+    search = (path for path in sys.path if os.path.isabs(path) and path != root)
+    return list(dict.fromkeys([*search, own_place]))
+
+
 def launch(root: str) -> Launched:
     if spare := _spares.pop(root, None):
         return spare
     ours, theirs = socket.socketpair()
-    own_place = os.path.dirname(sys.modules["stillgreen"].__path__[0])
-    search = [path for path in sys.path if os.path.isabs(path) and path != root]
     with theirs:
         # In its own session it outlives a killed run for long enough to end the check.
         keeper = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-c", _BOOT, str(theirs.fileno()), *search, own_place],
+            [sys.executable, "-I", "-S", "-c", _BOOT, str(theirs.fileno()), *import_path(root)],
             cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,

@@ -52,7 +52,7 @@ class Recorder:
             key=self.job.key.digest,
             parts=self.job.key.fingerprints(self.job.key.digest),
             basis=self.job.key.basis,
-            verdict=replace(verdict, findings=(), cases=(), runtime=None),
+            verdict=replace(verdict, findings=(), cases=(), runtime=None, details=None),
             fact_sets=tuple(digest_of(data) for _, data in sets),
             evidence=digest_of(evidence),
             outputs=made,
@@ -102,6 +102,7 @@ class Recorder:
             findings=verdict.findings,
             cases=verdict.cases,
             runtime=verdict.runtime.to_json() if verdict.runtime else None,
+            details=verdict.details,
         )
 
     def _save_outputs(self, names: list[str], obstacles: list[str]) -> Digest | None:

@@ -2,13 +2,16 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from contextlib import suppress
 from types import TracebackType
 
 from stillgreen.actions.checks.adapter import support_path
-from stillgreen.actions.model import JOBS, SCRATCH, WARM
+from stillgreen.actions.model import IMPORTS, JOBS, PYTHON, SCRATCH, WARM
+from stillgreen.actions.supervisor.launch import import_path
 from stillgreen.actions.supervisor.messages import Job
+from stillgreen.cas import codec
 from stillgreen.cas.places import Places
 from stillgreen.cas.removal import remove_tree
 
@@ -28,12 +31,21 @@ class Workshop:
             os.mkdir(f"{self.folder}/{name}")
         for name in self._job.action.command.support:
             shutil.copyfile(support_path(name), f"{self.folder}/{os.path.basename(name)}")
+        if name := self._job.action.command.gets_data:
+            with open(f"{self.folder}/{name}", "wb") as file:
+                file.write(codec.dumps(self._job.action.data))
         return self
 
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
         remove_tree(self.folder)
 
     def fill(self, text: str) -> str:
+        if text in (PYTHON, IMPORTS):
+            return (
+                sys.executable
+                if text == PYTHON
+                else os.pathsep.join(import_path(self._places.root))
+            )
         filled = text.replace(SCRATCH, self.folder).replace(JOBS, str(self._job.jobs))
         return self._places.local(filled.replace(WARM, self.warm))
 

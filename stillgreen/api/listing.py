@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stillgreen.actions.checks.adapter import CheckKind, adapter_names, load_adapter
+from stillgreen.actions.model import WORKSPACE
 from stillgreen.api.opening import Place, pins_in
 from stillgreen.cas.places import Places
 from stillgreen.cas.tree import Tree
@@ -33,6 +34,7 @@ def unverified(ecosystem: str) -> dict[str, str]:
 def described(root: Place, pins: Sequence[str]) -> list[tuple[AdapterInfo, list[CheckKind]]]:
     """The ecosystems, and then the external adapters, each with its checks in full."""
     found = [(one.name, one.markers, check_kinds(one.name)) for one in ECOSYSTEMS]
+    found.append((WORKSPACE, (), check_kinds(WORKSPACE)))
     if pins:
         from stillgreen.actions.checks.external.command import kind_of
         from stillgreen.graph.external.bundle import load_bundles

@@ -10,30 +10,45 @@ class Entry(NamedTuple):
     summary: str
 
 
-COMMANDS = {
-    "run": Entry("run:run", "Run the checks that have no valid pass."),
-    "watch": Entry("watch:watch", "Run the checks, and again those that a save touches."),
-    "plan": Entry("plan:plan", "Show what a run would do, and why."),
-    "inspect": Entry("plan:inspect", "Show the projects, their edges and their checks."),
-    "merge": Entry("merge:merge", "Join the reports of a sharded run into one verdict."),
-    "status": Entry("status:status", "Show which checks are still green."),
-    "why": Entry("status:why", "Show what changed since a check last passed."),
-    "evidence": Entry("evidence:evidence", "Show stored results, or whether a revision passed."),
-    "export-sarif": Entry("exchange:export_sarif", "Turn a detailed report into SARIF."),
-    "import-junit": Entry("exchange:import_junit", "Judge a JUnit file from another tool."),
-    "export-runtime": Entry("runtime:export_runtime", "Print a run's runtime inventory."),
-    "compare-runtime": Entry("runtime:compare_runtime", "Compare two runtime inventories."),
-    "graph": Entry("graph:graph", "Show the project graph; find edges that are not declared."),
-    "mcp-config": Entry("mcp_config:mcp_config", "Print the set-up for a coding agent."),
-    "cache": Entry("cache:cache", "Measure, verify, trim, export or import the cache."),
-    "serve": Entry("serve:serve", "Answer a coding agent over MCP."),
-    "init": Entry("onboarding:init", "Propose a configuration; carry over turbo.json or nx.json."),
-    "doctor": Entry("onboarding:doctor", "Find what is in the way of a run, and its fix."),
-    "trust": Entry("trust:trust", "Let this workspace's checks run from now on."),
-    "fetch-pack": Entry("fetch_pack:fetch_pack", "Download and verify a pack of required checks."),
-    "adapters": Entry("adapters:adapters", "List the ecosystems and checks that are known."),
-    "completion": Entry("completion:completion", "Print the completion script for a shell."),
+GROUPS = {
+    "Validate": {
+        "run": Entry("run:run", "Run the checks that have no valid pass."),
+        "watch": Entry("watch:watch", "Run the checks, and again those that a save touches."),
+        "plan": Entry("plan:plan", "Show what a run would do, and why."),
+        "status": Entry("status:status", "Show which checks are still green."),
+        "why": Entry("status:why", "Show what changed since a check last passed."),
+        "evidence": Entry(
+            "evidence:evidence", "Show stored results, or whether a revision passed."
+        ),
+    },
+    "Set up": {
+        "trust": Entry("trust:trust", "Let this workspace's checks run from now on."),
+        "doctor": Entry("onboarding:doctor", "Find what is in the way of a run, and its fix."),
+        "init": Entry(
+            "onboarding:init", "Propose a configuration; carry over turbo.json or nx.json."
+        ),
+        "inspect": Entry("plan:inspect", "Show the projects, their edges and their checks."),
+        "graph": Entry("graph:graph", "Show the project graph; find edges that are not declared."),
+        "adapters": Entry("adapters:adapters", "List the ecosystems and checks that are known."),
+        "fetch-pack": Entry(
+            "fetch_pack:fetch_pack", "Download and verify a pack of required checks."
+        ),
+        "completion": Entry("completion:completion", "Print the completion script for a shell."),
+    },
+    "CI and coding agents": {
+        "merge": Entry("merge:merge", "Join the reports of a sharded run into one verdict."),
+        "cache": Entry("cache:cache", "Measure, verify, trim, export or import the cache."),
+        "export-sarif": Entry("exchange:export_sarif", "Turn a detailed report into SARIF."),
+        "import-junit": Entry("exchange:import_junit", "Judge a JUnit file from another tool."),
+        "serve": Entry("serve:serve", "Answer a coding agent over MCP."),
+        "mcp-config": Entry("mcp_config:mcp_config", "Print the set-up for a coding agent."),
+    },
+    "Evidence beyond pass and fail": {
+        "export-runtime": Entry("runtime:export_runtime", "Print a run's runtime inventory."),
+        "compare-runtime": Entry("runtime:compare_runtime", "Compare two runtime inventories."),
+    },
 }
+COMMANDS = {name: entry for group in GROUPS.values() for name, entry in group.items()}
 
 # These may also come before the command. True: it takes a value.
 GLOBAL_FLAGS = {"--root": True, "--cache-dir": True, "--format": True, "--detailed": False}
@@ -49,7 +64,6 @@ It finds your projects and their checks itself; no configuration is needed.
   stillgreen run                every check; valid passes come from the cache
   stillgreen run --base main    only what your changes can reach
 
-Commands:
 {commands}
 
 Options, before or after the command:
@@ -66,5 +80,8 @@ Exit codes: 0 passed or unaffected, 1 failed, 2 incomplete or bad input.
 
 def overview() -> str:
     width = max(map(len, COMMANDS))
-    rows = (f"  {name:<{width}}  {entry.summary}" for name, entry in COMMANDS.items())
-    return _HELP.format(commands="\n".join(rows))
+    parts = (
+        f"{title}:" + "".join(f"\n  {name:<{width}}  {one.summary}" for name, one in group.items())
+        for title, group in GROUPS.items()
+    )
+    return _HELP.format(commands="\n\n".join(parts))

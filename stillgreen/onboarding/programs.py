@@ -19,7 +19,8 @@ _OF_THE_SHELL = re.compile(
 
 
 def lacks(action: Action, files: Files) -> Iterator[Lack]:
-    if not action.command.argv or action.external:  # planning has verified that one
+    is_verified = action.external or action.command.gets_data  # pinned, or we are the program
+    if not action.command.argv or is_verified:
         return
     program = files.places.local(action.command.argv[0])
     name = files.places.name(program)

@@ -187,6 +187,7 @@ def check_document(result: Result) -> Json:
             "findings": [finding.to_json() for finding in evidence.findings],
             "findingsComplete": result.verdict.findings_complete,
             "runtime": runtime_of(result, evidence),
+            "details": evidence.details,
             "tools": [_tool(tool, result.action) for tool in result.verdict.tools],
             "environment": {
                 "names": list(evidence.variables),
