@@ -98,9 +98,9 @@ class _Selector:
         for project in covered:
             if route := self.impact.reached.get(project):
                 return f"{route[0]} changed, which reaches it: {' -> '.join(route[1:])}."
-        for path in self.impact.changed if action.concerns else ():
-            if globs.covered(action.concerns, path):
-                return f"{path} changed, which concerns it."
+        for changed in self.impact.changed if action.concerns else ():
+            if globs.covered(action.concerns, changed):
+                return f"{changed} changed, which concerns it."
         past = self.session.history.of(action.address)
         records = [record for _, record in self.session.catalog.records_of(action)]
         for record in records:
