@@ -265,3 +265,15 @@ def test_the_report_of_a_real_tool(shell, tool):
     assert len(shell.expect("failed", "executed")["findings"]) == 1
     shell.write(f"schemas/{name}", text.format(1))
     shell.warm()
+
+
+def test_workflows_at_the_root_do_not_hide_its_members_from_the_base(shell):
+    shell.script("true", project="a")
+    shell.write(".github/workflows/ci.yml", "on: push\n")
+    shell.write(".github/actionlint.yaml")
+    shell.write("stillgreen.toml", '[actions.whole]\ntask = "test"\ncommand = ["true"]\n')
+    shell.commit()
+    shell.write("a/new.txt")
+    where = {"cache_dir": shell.cache, "env": shell.env}
+    planned = stillgreen.plan(shell.root, base="HEAD", checks=["whole"], **where)
+    assert [check.decision for check in planned.checks] == ["run"]
