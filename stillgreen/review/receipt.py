@@ -1,0 +1,112 @@
+"""Hold an assessment against its context, and the context against the workspace."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from stillgreen.actions.workspace import Workspace
+from stillgreen.cas.codec import Json
+from stillgreen.review.assessment import read_assessment
+from stillgreen.review.context import read_context
+from stillgreen.review.fingerprint import has_fingerprint
+from stillgreen.review.sources import UnfitError, text_of
+
+Freshness = Literal["current", "stale"]
+State = Literal["unchanged", "changed", "unavailable"]
+Mismatch = Literal["past-the-end", "other-lines", "not-whole-lines", "not-found"]
+
+
+class ReviewedFile(NamedTuple):
+    path: str
+    state: State  # unavailable: deleted, or now a link or otherwise not fit to be selected
+    disposition: Literal["reviewed", "not-reviewed", "unaccounted"]
+
+
+class Quote(NamedTuple):
+    observation: int
+    citation: int
+    mismatch: Mismatch | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class Review:
+    """`context` holds source and `assessment` prose. Neither may be shown without the grant."""
+
+    context: Json
+    assessment: Json
+    files: tuple[ReviewedFile, ...]
+    quotes: tuple[Quote, ...]
+    source_changed: bool  # any source of the workspace, selected or not
+
+    @property
+    def changed(self) -> int:
+        return sum(one.state != "unchanged" for one in self.files)
+
+    @property
+    def freshness(self) -> Freshness:
+        return "stale" if self.source_changed or self.changed else "current"
+
+    @property
+    def unmatched(self) -> int:
+        return sum(quote.mismatch is not None for quote in self.quotes)
+
+    @property
+    def holds(self) -> bool:
+        """It is about today's files and quotes them truly. That says nothing of its claims."""
+        return self.freshness == "current" and not self.unmatched
+
+
+def read_review(
+    workspace: Workspace,
+    context_file: str,
+    assessment_file: str,
+    labels: tuple[str, str] = ("--context", "--input"),
+) -> Review:
+    """Raises InputError if either file is malformed or edited, or they are not a pair."""
+    context = read_context(workspace.root, context_file, labels[0])
+    assessment = read_assessment(workspace.root, assessment_file, labels[1], context)
+    texts = {one["path"]: one["content"] for one in context["files"]}
+    said = {one["path"]: one["disposition"] for one in assessment["files"]}
+    fingerprint = context["sourceFingerprint"]
+    return Review(
+        context=context,
+        assessment=assessment,
+        source_changed=not has_fingerprint(workspace, fingerprint, context_file, assessment_file),
+        files=tuple(
+            ReviewedFile(path, _state(workspace, path, text), said.get(path, "unaccounted"))
+            for path, text in texts.items()
+        ),
+        quotes=tuple(
+            Quote(index, number, _mismatch(texts[citation["file"]], citation))
+            for index, observation in enumerate(assessment["observations"])
+            for number, citation in enumerate(observation["citations"])
+        ),
+    )
+
+
+def _state(workspace: Workspace, path: str, text: str) -> State:
+    """A context can name any path, so only what could be selected is read."""
+    try:
+        return "unchanged" if text_of(workspace, path) == text else "changed"
+    except UnfitError:
+        return "unavailable"
+
+
+def lines_of(text: str) -> list[str]:
+    """As Git counts them: only a line feed ends one. A BOM and a CR before it are no part."""
+    lines = text.removeprefix("\ufeff").removesuffix("\n").split("\n") if text else []
+    return [line.removesuffix("\r") for line in lines]
+
+
+def _mismatch(text: str, citation: Json) -> Mismatch | None:
+    lines = lines_of(text)
+    quote = citation["quote"]
+    quoted = lines_of(quote + "\n")
+    if citation["endLine"] > len(lines):
+        return "past-the-end"
+    cited = slice(citation["startLine"] - 1, citation["endLine"])
+    if quoted == lines[cited] or quote.split("\n") == text.split("\n")[cited]:
+        return None
+    whole, part = "\n".join(("", *lines, "")), "\n".join(quoted)
+    if f"\n{part}\n" in whole:
+        return "other-lines"
+    return "not-whole-lines" if part in whole else "not-found"
