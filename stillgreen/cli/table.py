@@ -44,6 +44,9 @@ GROUPS = {
         "mcp-config": Entry("mcp_config:mcp_config", "Print the set-up for a coding agent."),
     },
     "Evidence beyond pass and fail": {
+        "guidance": Entry("review:guidance", "List questions for a reviewer."),
+        "review-context": Entry("review:review_context", "Gather the files for a review."),
+        "review-receipt": Entry("review:review_receipt", "Show whether a review is still current."),
         "export-runtime": Entry("runtime:export_runtime", "Print a run's runtime inventory."),
         "compare-runtime": Entry("runtime:compare_runtime", "Compare two runtime inventories."),
     },
