@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     from stillgreen.api.merging import merge
     from stillgreen.api.onboarding import Diagnosis, Issue, Setup, doctor, init
     from stillgreen.api.reading import Reader, Readers, why_file
+    from stillgreen.api.review import (
+        Guidance,
+        ReviewContext,
+        ReviewReceipt,
+        guidance,
+        review_context,
+        review_receipt,
+    )
     from stillgreen.api.runtime import RuntimeComparison, compare_runtime
     from stillgreen.api.sharding import Matrix, matrix
     from stillgreen.api.standing import Change, CheckStatus, Explanation, Status, status, why
@@ -31,6 +39,7 @@ __all__ = [
     "Edge",
     "Explanation",
     "Graph",
+    "Guidance",
     "InputError",
     "Issue",
     "Matrix",
@@ -39,6 +48,8 @@ __all__ = [
     "Reader",
     "Readers",
     "Report",
+    "ReviewContext",
+    "ReviewReceipt",
     "RuntimeComparison",
     "Setup",
     "Status",
@@ -51,12 +62,15 @@ __all__ = [
     "compare_runtime",
     "doctor",
     "find_task",
+    "guidance",
     "init",
     "inspect",
     "matrix",
     "merge",
     "plan",
     "project_graph",
+    "review_context",
+    "review_receipt",
     "run",
     "start",
     "status",
@@ -73,6 +87,14 @@ _HOMES = {
     "onboarding": ("Diagnosis", "Issue", "Setup", "doctor", "init"),
     "sharding": ("Matrix", "matrix"),
     "runtime": ("RuntimeComparison", "compare_runtime"),
+    "review": (
+        "Guidance",
+        "ReviewContext",
+        "ReviewReceipt",
+        "guidance",
+        "review_context",
+        "review_receipt",
+    ),
     "reading": ("Reader", "Readers", "why_file"),
     "standing": ("Change", "CheckStatus", "Explanation", "Status", "status", "why"),
     "stored": ("StoredRun", "StoredRuns", "stored_runs"),
