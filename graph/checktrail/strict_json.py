@@ -47,11 +47,7 @@ def read(files: Files, file: str, shape: Shape) -> Json | None:
 def loads(content: str, file: str, shape: Shape) -> Json:
     try:
         value = json.loads(content, object_pairs_hook=without_repeats)
-        if not isinstance(value, dict):
-            raise FieldError("the top level must be an object")
-        if "schemaVersion" in value:  # a later format's keys are not typing mistakes
-            _version(value["schemaVersion"], "schemaVersion")
-        checked: Json = record({"schemaVersion": _version, **shape})(value, "")
+        return checked(value, file, shape)
     except FieldError as error:
         raise refusal(file, error.cause, error.step) from None
     except RecursionError:
@@ -59,7 +55,19 @@ def loads(content: str, file: str, shape: Shape) -> Json:
     except ValueError as error:
         cause, line = getattr(error, "msg", "a number is too long"), getattr(error, "lineno", None)
         raise parse.broken(file, line, f"not valid JSON: {cause}") from None
-    return checked
+
+
+def checked(value: Any, file: str, shape: Shape) -> Json:
+    """For a file that has been parsed already. Raises InputError."""
+    try:
+        if not isinstance(value, dict):
+            raise FieldError("the top level must be an object")
+        if "schemaVersion" in value:  # a later format's keys are not typing mistakes
+            _version(value["schemaVersion"], "schemaVersion")
+        found: Json = record({"schemaVersion": _version, **shape})(value, "")
+    except FieldError as error:
+        raise refusal(file, error.cause, error.step) from None
+    return found
 
 
 def refusal(file: str, cause: str, step: str = "") -> InputError:
