@@ -50,6 +50,8 @@ def with_named_needs(actions: list[Action], config: Config, is_whole: bool) -> l
 def _written_needs(action: Action, config: Config) -> Iterator[tuple[tuple[str, ...], str]]:
     if action.is_custom:
         yield from ((("actions", action.id, "needs"), n) for n in config.actions[action.id].needs)
+    if action.adapter == "workspace.contracts":
+        yield from config.section("contracts")[action.id].needs
     for need in config.check(action.project, action.id, action.task).needs:
         table = next(key for key, one in config.checks.items() if need in one.get("needs", ()))
         yield ("checks", table, "needs"), need

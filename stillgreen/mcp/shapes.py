@@ -166,6 +166,22 @@ COMPARISON = _answer(
     ),
     entries=_many(_record("kind", "change", **_texts("kind change key attributes"))),
 )
+_SAMPLE = _record(
+    "name",
+    "accepted",
+    name=TEXT,
+    accepted=FLAG,
+    errors=_many(_record(**_texts("keyword instancePath schemaPath"))),
+)
+CONTRACTS = _answer(
+    "outcome",
+    "counts",
+    **_texts("provenance outcome reason artifactFingerprint"),
+    counts=COUNTS,
+    contracts=_many(
+        _record("id", "outcome", **_texts("id outcome reason"), samples=_many(_SAMPLE))
+    ),
+)
 LOG = _record(
     "text",
     "offset",

@@ -6,7 +6,16 @@ from typing import Literal, NamedTuple
 from anyio.to_thread import run_sync
 
 from stillgreen.cas.codec import Json
-from stillgreen.mcp import questions, review, review_shapes, runs, runtime, shapes, waiting
+from stillgreen.mcp import (
+    contracts,
+    questions,
+    review,
+    review_shapes,
+    runs,
+    runtime,
+    shapes,
+    waiting,
+)
 from stillgreen.mcp.arguments import LOG_OFFSET, taking
 from stillgreen.mcp.desk import Desk
 from stillgreen.mcp.waiting import Notify
@@ -153,5 +162,14 @@ TOOLS = {
         taking("before", "after", "offset") | {"required": ["before", "after"]},
         shapes.COMPARISON,
         _in_thread(runtime.comparison),
+    ),
+    "contract_validation": Tool(
+        "Check payloads against schemas",
+        "Use to learn whether a producer's captured payloads fit their consumers' JSON Schemas. "
+        "Takes a `contract-samples` file, and proves neither where it is from nor when. The "
+        "contracts in stillgreen.toml are checked by validation_run. Executes nothing.",
+        taking("offset", required="input", **contracts.ARGUMENTS),
+        shapes.CONTRACTS,
+        contracts.validation,
     ),
 }

@@ -1,0 +1,1 @@
+"""Contracts: the payloads that a producer gave, against the JSON Schema of a consumer."""
