@@ -7,4 +7,5 @@ then gives.
 
 TABLES: tuple[str, ...] = (
     # By name.
+    "contracts",
 )
