@@ -44,6 +44,7 @@ GROUPS = {
         "mcp-config": Entry("mcp_config:mcp_config", "Print the set-up for a coding agent."),
     },
     "Evidence beyond pass and fail": {
+        "check-contracts": Entry("contracts:check_contracts", "Check payloads against schemas."),
         "guidance": Entry("review:guidance", "List questions for a reviewer."),
         "review-context": Entry("review:review_context", "Gather the files for a review."),
         "review-receipt": Entry("review:review_receipt", "Show whether a review is still current."),
