@@ -8,6 +8,7 @@ from stillgreen.cas.version import VERSION as __version__
 
 TYPE_CHECKING = False  # importing typing would slow a replayed run by a third
 if TYPE_CHECKING:
+    from stillgreen.api.contracts import ContractReport, check_contracts
     from stillgreen.api.graphing import Edge, Graph, project_graph
     from stillgreen.api.listing import AdapterInfo, adapters
     from stillgreen.api.merging import merge
