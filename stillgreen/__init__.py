@@ -82,6 +82,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "contracts": ("ContractReport", "check_contracts"),
     "graphing": ("Edge", "Graph", "project_graph"),
     "listing": ("AdapterInfo", "adapters"),
     "merging": ("merge",),
