@@ -68,9 +68,9 @@ def agenda_of(session: Session) -> Agenda:
         gap = "There is no check to run. `stillgreen adapters` says what switches each on."
     if problems:
         gap = "A manifest is broken, so its project was not checked. Correct it."
-    for address in sorted(_with_producers(required, session) - required.keys()):
+    for address in sorted(with_producers(required, session) - required.keys()):
         required[address] = NEEDED
-    everything = _with_producers(addresses, session)
+    everything = with_producers(addresses, session)
     whole = Agenda(
         actions=[action for action in plan.actions if action.address in everything],
         asked=addresses,
@@ -89,9 +89,9 @@ def agenda_of(session: Session) -> Agenda:
 
 def _narrowed(whole: Agenda, share: "Share", session: Session) -> Agenda:
     owned = share.owned
-    everything = _with_producers(owned, session)
+    everything = with_producers(owned, session)
     required = {address: why for address, why in whole.required.items() if address in owned}
-    required |= dict.fromkeys(sorted(_with_producers(required, session) - required.keys()), NEEDED)
+    required |= dict.fromkeys(sorted(with_producers(required, session) - required.keys()), NEEDED)
     return replace(
         whole,
         actions=[share.own_part_of(one) for one in whole.actions if one.address in everything],
@@ -100,7 +100,7 @@ def _narrowed(whole: Agenda, share: "Share", session: Session) -> Agenda:
     )
 
 
-def _with_producers(addresses: Iterable[str], session: Session) -> set[str]:
+def with_producers(addresses: Iterable[str], session: Session) -> set[str]:
     """With what they need, and the builds whose outputs they were seen to read."""
     plan = session.workspace.plan
     builds = {action.address for action in plan.actions if action.builds}

@@ -78,7 +78,8 @@ class Catalog:
         """Raises OSError."""
         self.add_under(check_name(action), digest, record)
 
-    def add_under(self, check: str, digest: Digest, record: Record) -> None:
+    def add_under(self, check: str | None, digest: Digest, record: Record) -> None:
+        """Without a check's name, it can be found by its key alone."""
         new = Entry(digest, record.verdict.status, facts_name(record))
 
         def with_record(rows: list[list[str]] | None) -> list[list[str]]:
@@ -102,7 +103,7 @@ class Catalog:
             return list(dict.fromkeys([record.key, *(keys or ())]))[:MOST_KEYS]
 
         self.store.update(KEYS, record.key, with_record)
-        if (self.store.load_or_none(CHECKS, check) or [None])[0] != record.key:
+        if check and (self.store.load_or_none(CHECKS, check) or [None])[0] != record.key:
             self.store.update(CHECKS, check, with_key)
 
     def withdraw(self, key: ActionKey, digest: Digest) -> None:

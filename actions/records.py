@@ -116,6 +116,7 @@ class Evidence:
     cases: tuple[Case, ...]
     runtime: Json | None = None  # Inventory.to_json
     details: Json | None = None
+    waived: tuple[Finding, ...] = ()
 
     def encode(self) -> bytes:
         return codec.dumps(
@@ -132,10 +133,11 @@ class Evidence:
                 "stderr": self.stderr,
                 "truncated": self.truncated,
                 "findings": [list(finding) for finding in self.findings],
-                "cases": [list(case) for case in self.cases],
+                "cases": [list(case if case.cause else case[:-1]) for case in self.cases],
             }
             | ({"runtime": self.runtime} if self.runtime else {})
             | ({"details": self.details} if self.details else {})
+            | ({"waived": [list(finding) for finding in self.waived]} if self.waived else {})
         )
 
     @classmethod
@@ -156,4 +158,5 @@ class Evidence:
             cases=tuple(Case(*case) for case in value["cases"]),
             runtime=value.get("runtime"),
             details=value.get("details"),
+            waived=tuple(Finding(*finding) for finding in value.get("waived", ())),
         )

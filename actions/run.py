@@ -69,7 +69,7 @@ def _run(
     try:
         scheduler.run(actions)
         if settler.has_written:
-            _settle_disturbed(scheduler, actions)
+            settle_disturbed(scheduler, actions)
             _suggest_splits(scheduler)
     finally:
         workspace.try_writing(session.history.save)
@@ -163,7 +163,7 @@ def _suggest_splits(scheduler: Scheduler) -> None:
             suggest_split(scheduler.session, result)
 
 
-def _settle_disturbed(scheduler: Scheduler, actions: list[Action]) -> None:
+def settle_disturbed(scheduler: Scheduler, actions: list[Action]) -> None:
     """A check that read what another action was still making settles once more, after it."""
     from stillgreen.actions.recheck import recheck
 

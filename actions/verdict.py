@@ -49,6 +49,7 @@ class Case(NamedTuple):
     line: int | None = None
     message: str = ""
     duration_ms: float = 0
+    cause: str = ""  # the kind of a failure, where the runner knows it and `message` does not say
 
 
 class Tool(NamedTuple):
@@ -70,6 +71,8 @@ class Verdict:
     cases: tuple[Case, ...] = ()
     runtime: "Inventory | None" = None  # see actions.runtime.carrying
     details: Json | None = None  # a check's own figures, for detailed reports
+    waived: tuple[Finding, ...] = ()  # by the baseline; they are not among `findings`
+    baseline: Json | None = None  # if one was applied: `nativeStatus`, and what it did, in counts
 
     def instead(self, status: Status, code: str, reason: str) -> "Verdict":
         """Another conclusion from the same evidence."""
@@ -85,7 +88,7 @@ class Verdict:
             "tools": [list(tool) for tool in self.tools],
             "exitCodeOnly": self.exit_code_only,
             "findingsComplete": self.findings_complete,
-        }
+        } | ({"baseline": self.baseline} if self.baseline else {})
 
     @classmethod
     def from_json(cls, data: Json) -> "Verdict":
@@ -97,6 +100,7 @@ class Verdict:
             tools=tuple(Tool(*tool) for tool in data["tools"]),
             exit_code_only=data["exitCodeOnly"],
             findings_complete=data["findingsComplete"],
+            baseline=data.get("baseline"),
         )
 
 

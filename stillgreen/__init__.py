@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from stillgreen.api.graphing import Edge, Graph, project_graph
     from stillgreen.api.listing import AdapterInfo, adapters
     from stillgreen.api.merging import merge
+    from stillgreen.api.mutation import MutationReport, mutate
     from stillgreen.api.onboarding import Diagnosis, Issue, Setup, doctor, init
     from stillgreen.api.reading import Reader, Readers, why_file
     from stillgreen.api.review import (
@@ -45,6 +46,7 @@ __all__ = [
     "InputError",
     "Issue",
     "Matrix",
+    "MutationReport",
     "Plan",
     "PlannedCheck",
     "Reader",
@@ -70,6 +72,7 @@ __all__ = [
     "inspect",
     "matrix",
     "merge",
+    "mutate",
     "plan",
     "project_graph",
     "review_context",
@@ -88,6 +91,7 @@ _HOMES = {
     "graphing": ("Edge", "Graph", "project_graph"),
     "listing": ("AdapterInfo", "adapters"),
     "merging": ("merge",),
+    "mutation": ("MutationReport", "mutate"),
     "onboarding": ("Diagnosis", "Issue", "Setup", "doctor", "init"),
     "sharding": ("Matrix", "matrix"),
     "runtime": ("RuntimeComparison", "compare_runtime"),

@@ -48,6 +48,7 @@ GROUPS = {
         "guidance": Entry("review:guidance", "List questions for a reviewer."),
         "review-context": Entry("review:review_context", "Gather the files for a review."),
         "review-receipt": Entry("review:review_receipt", "Show whether a review is still current."),
+        "mutate": Entry("mutate:mutate", "Try mutants on the tests, in a private copy."),
         "export-runtime": Entry("runtime:export_runtime", "Print a run's runtime inventory."),
         "compare-runtime": Entry("runtime:compare_runtime", "Compare two runtime inventories."),
     },

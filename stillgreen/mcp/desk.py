@@ -61,6 +61,7 @@ class Desk:
         self._memory = Memory(self.root, self.store.folder, self.environ, self._overlay, self._pins)
         self._looking, self._starting = threading.Lock(), threading.Lock()
         self._latest: Task | None = None
+        self._experiment: tuple[threading.Event, threading.Event] | None = None
         self._is_closed = False
 
     @contextmanager
@@ -75,6 +76,26 @@ class Desk:
                 yield session
 
     def start(self, asked: Json) -> Task:
+        with self._slot(asked) as request:
+            self._latest = launch(Session(self._workspace(), request))
+            return self._latest
+
+    @contextmanager
+    def experimenting(
+        self, asked: Json, cancelled: threading.Event
+    ) -> Iterator[tuple[Workspace, Request]]:
+        """Hold the slot for a mutation experiment. Closing sets `cancelled`."""
+        ended = threading.Event()
+        with self._slot(asked) as request:
+            self._experiment = (cancelled, ended)
+        try:
+            yield self._workspace(), request
+        finally:
+            ended.set()
+
+    @contextmanager
+    def _slot(self, asked: Json) -> Iterator[Request]:
+        """Whoever is let in must take the slot before leaving."""
         if not self.flags.allow_execution:
             raise Refusal(
                 "Execution is off. Only the user can turn it on, by starting the server with "
@@ -94,8 +115,11 @@ class Desk:
                         f"A run is already in progress: {latest.run_id}. Wait for it with "
                         "`validation_report`, or end it with `validation_cancel`."
                     )
-            self._latest = launch(Session(self._workspace(), request))
-            return self._latest
+            if self._experiment:
+                cancelled, ended = self._experiment
+                if not ended.wait(PATIENCE_SECONDS if cancelled.is_set() else 0):
+                    raise Refusal("A mutation experiment is already in progress. Wait for it.")
+            yield request
 
     def task(self, asked: Json) -> Task:
         """Another workspace's run is refused exactly as an unknown one is."""
@@ -118,6 +142,10 @@ class Desk:
             if self._latest:
                 self._latest.cancel()
                 self._latest.wait(PATIENCE_SECONDS)
+            if self._experiment:
+                cancelled, ended = self._experiment
+                cancelled.set()
+                ended.wait(PATIENCE_SECONDS)
 
     def _workspace(self) -> Workspace:
         return Workspace(self.root, self.store.folder, self.environ, self._overlay, self._pins)

@@ -8,6 +8,7 @@ from anyio.to_thread import run_sync
 from stillgreen.cas.codec import Json
 from stillgreen.mcp import (
     contracts,
+    mutation,
     questions,
     review,
     review_shapes,
@@ -153,6 +154,17 @@ TOOLS = {
         review_shapes.TAKES_PAIR,
         review_shapes.RECEIPT,
         _in_thread(review.receipt),
+    ),
+    "mutation_experiment": Tool(
+        "Would the tests notice?",
+        "Use to learn whether the tests catch a fault: takes a recipe of text replacements, and "
+        "tries each in a private copy on the checks that read its file. The workspace is not "
+        "changed. `complete` means that each was killed or survived, and is no pass. Executes the "
+        "project's code.",
+        mutation.TAKES,
+        mutation.GIVES,
+        mutation.experiment,
+        "executes",
     ),
     "runtime_comparison": Tool(
         "Compare two runtime inventories",

@@ -39,6 +39,14 @@ function ofError(error, file) {
   return { ...(places.find((one) => one.file === file) ?? places[0]), message: message ?? "" };
 }
 
+// Node's own word for a failure that is no exception, or else the exception's class.
+function kindOf(error) {
+  const { code, name } = error?.cause ?? {};
+  if (code === "ERR_ASSERTION") return "AssertionError";
+  const kind = name && code !== "ERR_TEST_FAILURE" ? name : error?.failureType;
+  return /^\w{1,80}$/.test(kind ?? "") ? String(kind) : "";
+}
+
 // Of a file that does not load, Node says only "test failed".
 function ofCrash(error, stderr) {
   const said = /^\w*Error\b.*/m.exec(plain(stderr))?.[0];
@@ -74,7 +82,7 @@ function onEvent({ type, data }) {
   else if (!passed) {
     const hasCrashed = isFile && error?.exitCode !== undefined;
     const why = hasCrashed ? ofCrash(error, stderr.get(file) ?? "") : ofError(error, file);
-    result = { status: "failed", ...why };
+    result = { status: "failed", ...why, cause: kindOf(error) };
   }
   const name = isFile ? relative(".", file) : data.name;
   record({

@@ -107,17 +107,17 @@ def read(finished: Finished, report: str, data: Json) -> Reading | None:
     def file_of(event: Json) -> str | None:
         return finished.relative(event["file"]) if event["file"] else None
 
+    def case_of(e: Json) -> Case:
+        cause = e.get("cause", "")
+        return Case(e["name"], e["status"], file_of(e), e["line"], e["message"], e["ms"], cause)
+
     findings = tuple(
         Finding("suite-failed", f"{e['name']}: {e['message']}", file_of(e), e["line"])
         for e in events
         if e["event"] == "suite-failed"
     )
     return Reading(
-        cases=tuple(
-            Case(e["name"], e["status"], file_of(e), e["line"], e["message"], e["ms"])
-            for e in events
-            if e["event"] == "case"
-        ),
+        cases=tuple(case_of(event) for event in events if event["event"] == "case"),
         findings=findings,
         tools=tuple(Tool("node", e["version"], e["path"]) for e in events if e["event"] == "start"),
         is_complete=kinds.count("end") == len(names) and "cut-off" not in kinds,
