@@ -1,5 +1,6 @@
 """What a reviewer said of a context. A message names a field, and never repeats its text."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -8,7 +9,7 @@ from stillgreen.cas import codec
 from stillgreen.cas.codec import Json
 from stillgreen.graph import input_file
 from stillgreen.graph.checktrail import strict_json as js
-from stillgreen.review.context import MOST_FILES, source_path
+from stillgreen.review.context import MOST_FILES, digest, source_path
 
 MOST_BYTES = 256 << 10
 USAGE = ("inputTokens", "outputTokens", "elapsedMs", "costUSD")
@@ -29,7 +30,8 @@ def _characters(least: int, most: int) -> js.Rule:
     def check(value: Any, field: str) -> str:
         if not isinstance(value, str) or not least <= len(value) <= most:
             raise js.FieldError(f"`{field}` must be a text of {least} to {most} characters")
-        js.text(most=most + 1)(f".{value}", field)
+        if re.search("[\ud800-\udfff]", value):
+            raise js.FieldError(f"`{field}` must be UTF-8 text")
         return value
 
     return check
@@ -76,7 +78,7 @@ _FILE = {
     "note": _characters(0, 1024),
 }
 _ASSESSMENT = {
-    "contextDigest": js.sha256,
+    "contextDigest": digest,
     "createdAt": _time,
     "reviewer": _reviewer,
     "usage": _or_null(js.record(dict.fromkeys(USAGE, _COUNT) | {"costUSD": _or_null(_cost)})),

@@ -7,6 +7,7 @@ from typing import Any
 
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas.codec import Json
+from stillgreen.cas.digest import is_digest
 from stillgreen.cas.errors import InputError
 from stillgreen.graph import input_file
 from stillgreen.graph.checktrail import strict_json as js
@@ -44,6 +45,13 @@ def source_path(value: Any, field: str) -> str:
     return found
 
 
+def digest(value: Any, field: str) -> str:
+    """Its message too leaves the value out."""
+    if not (isinstance(value, str) and is_digest(value)):
+        raise js.FieldError(f"`{field}` must be a digest: 64 digits, 0-9 and a-f")
+    return value
+
+
 def _content(value: Any, field: str) -> str:
     if not isinstance(value, str) or re.search("[\0\ud800-\udfff]", value):
         raise js.FieldError(f"`{field}` must be UTF-8 text")
@@ -68,18 +76,18 @@ SELECTION = {
     "files": js.list_of(source_path, least=1, most=MOST_FILES, unique=True),
     "topics": TOPIC_LIST,
 }
-_FILE = js.record({"path": source_path, "sha256": js.sha256, "content": _content})
+_FILE = js.record({"path": source_path, "sha256": digest, "content": _content})
 _CONTEXT = {
     "format": js.one_of("review-context"),
     "channel": js.one_of("advisory"),
     "automatedCoverage": _false,
-    "sourceFingerprint": js.sha256,
+    "sourceFingerprint": digest,
     "sourceTrust": js.one_of("untrusted-source-text"),
     "selection": js.record({"schemaVersion": js.whole_number(1, 1), **SELECTION}),
     "instructions": js.text(most=16384),
     "guidance": _object,  # another release asks other questions; the digest covers them
     "files": js.list_of(_FILE, least=1, most=MOST_FILES),
-    "contextDigest": js.sha256,
+    "contextDigest": digest,
 }
 
 

@@ -43,7 +43,7 @@ def is_paperwork(workspace: Workspace, name: str) -> bool:
     try:
         with open_regular(os.path.join(workspace.root, name)) as file:
             data = file.read(MOST_BYTES)
-        if b'"schemaVersion"' not in data:
+        if b'"schemaVersion"' not in data and b'"contextDigest"' not in data:
             return not data
         document = codec.loads(data.decode("utf-8-sig"))
     except (OSError, ValueError):

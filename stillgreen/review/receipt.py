@@ -104,7 +104,7 @@ def _mismatch(text: str, citation: Json) -> Mismatch | None:
     if citation["endLine"] > len(lines):
         return "past-the-end"
     cited = slice(citation["startLine"] - 1, citation["endLine"])
-    if quoted == lines[cited] or quote.split("\n") == text.split("\n")[cited]:
+    if lines[cited] in (quoted, lines_of(quote)):  # without its last newline, or with it
         return None
     whole, part = "\n".join(("", *lines, "")), "\n".join(quoted)
     if f"\n{part}\n" in whole:
