@@ -47,6 +47,7 @@ def test_every_example_is_run_here():
         "external-adapter",
         "ledger",
         "pnpm-typescript",
+        "review",
         "routes",
         "schema-codegen",
         "storefront",
