@@ -50,7 +50,7 @@ def is_paperwork(workspace: Workspace, name: str) -> bool:
         return False
     if not isinstance(document, dict):
         return False
-    if "contextDigest" in document or document.keys() in _REQUESTS:
+    if document.keys() & {"contextDigest", "catalogueDigest"} or document.keys() in _REQUESTS:
         return True
     return "engineVersion" in document and not workspace.sources.is_tracked(name)
 

@@ -50,8 +50,9 @@ def text_of(workspace: Workspace, name: str) -> str:
         with open_regular(path) as file:
             data = file.read(MOST_FILE_BYTES + 1)
     except OSError as error:
-        step = "Give a file's path from the root."
-        raise UnfitError(f"cannot be read ({error.strerror})", step) from None
+        is_gone = isinstance(error, FileNotFoundError)
+        cause = "does not exist" if is_gone else f"cannot be read ({error.strerror})"
+        raise UnfitError(cause, "Give a file's path from the root.") from None
     if len(data) > MOST_FILE_BYTES:
         raise UnfitError("is larger than 64 KiB")
     try:

@@ -48,6 +48,7 @@ def test_saving_a_review_does_not_make_it_stale(repo, name):
     repo.assess(names[1])
     (repo.root / "s.json").unlink()
     repo.assess("second-opinion.json")
+    repo.save("guidance.json", stillgreen.guidance(repo.root, **repo.where).to_json())
     repo.write("receipt.json")
     repo.save("receipt.json", repo.receipt(*names).to_json())
     assert repo.receipt(*names).freshness == "current"
