@@ -14,9 +14,11 @@ FACTS_VERSION = "1"
 
 # The parts that a commit decides. Any other can differ while Git shows no change.
 COMMAND, PLANNED = "its command or settings", "its list of planned files"
+BASELINE = "its part of the baseline"
 TOOL, PLATFORM, BASIS = "its tool", "the platform", "the basis"
 EXTERNAL = "its external adapter"
 LATE = "what it takes from other results"
+EXPIRED = "the set of its expired exceptions"
 VARIABLE = "the variable "
 
 _SYSTEM = os.uname()
@@ -43,5 +45,10 @@ def key_of(action: Action, variables: Variables, basis: Basis, places: Places) -
     parts = action.identity | {PLATFORM: _PLATFORM, BASIS: basis}
     for name, value in variables.keyed.items():
         parts[VARIABLE + name] = places.portable(value)
+    if action.baseline and action.baseline["expiries"]:
+        from stillgreen.actions.baseline.expiry import last_passed
+
+        if (moment := last_passed(action)) is not None:
+            parts[EXPIRED] = repr(moment)
     texts = [text for part in sorted(parts.items()) for text in part]
     return Key(ActionKey(digest_of_texts(action.address, *texts)), basis, parts)

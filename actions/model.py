@@ -85,9 +85,12 @@ class Action:
     split: bool = False
     strict: bool = False  # checktrail.json lists it
     reserved: tuple[str, ...] = ()  # variables that checktrail.json keeps for other projects
+    baseline: Json | None = None  # its part of the baseline; see actions.baseline.planning
     # From actions.split, and never in a plan.
     part_of: str | None = None  # the address of the split check that it lists, or runs a part of
     share: Json | None = None  # the ranges of its test files that this shard owns
+    # From `Session.bound`, and never in a plan.
+    taken: Json | None = None  # what `bind` added to `data`
 
     @property
     def address(self) -> str:
@@ -118,6 +121,7 @@ class Plan:
     policy_files: dict[str, str] = field(default_factory=dict)  # Checktrail's, with their content
     is_listed: bool = False  # a checktrail.json selects the checks
     workspace: Json | None = None  # that file's `workspace`
+    baseline: str = ""  # the baseline's path, whether or not it is there
 
     @property
     def problems(self) -> list[Project]:
@@ -200,6 +204,7 @@ class Plan:
             policy_files=data["policy_files"],
             is_listed=data["is_listed"],
             workspace=data["workspace"],
+            baseline=data["baseline"],
         )
 
 

@@ -13,13 +13,14 @@ from stillgreen.actions.ordering import ordered, with_named_needs
 from stillgreen.cas import codec
 from stillgreen.cas.digest import digest_of_texts
 from stillgreen.cas.errors import InputError
+from stillgreen.cas.facts import ABSENT
 from stillgreen.graph.config import Config, check_projects, load_config
 from stillgreen.graph.discover import discover
 from stillgreen.graph.files import Files
 from stillgreen.graph.globs import is_glob, names_check
 from stillgreen.graph.locks import outdated_installs
 from stillgreen.graph.model import Project, is_external, needs_by_path
-from stillgreen.graph.root import CONFIG
+from stillgreen.graph.root import BASELINE, CONFIG
 from stillgreen.graph.sources import Sources
 from stillgreen.graph.suggest import did_you_mean
 
@@ -75,6 +76,11 @@ def make_plan(
     _refuse_taken_names(config, actions)
     context.warnings.extend(outdated_installs(files, found.projects))
     tools.finish()
+    baseline = config.section("baseline") or BASELINE
+    if baseline != BASELINE or files.kind(baseline) != ABSENT:
+        from stillgreen.actions.baseline.planning import with_baseline
+
+        actions = with_baseline(actions, baseline, context)
     actions = [replace(action, identity=_identity(action, files)) for action in actions]
     actions = ordered(with_named_needs(actions, config, is_whole), projects)
     if config.policy:
@@ -90,6 +96,7 @@ def make_plan(
         policy_files={path: files.content(path) for path in config.policy_files},
         is_listed=config.policy is not None,
         workspace=config.policy.workspace if config.policy else None,
+        baseline=baseline,
     )
 
 
@@ -154,6 +161,8 @@ def _identity(action: Action, files: Files) -> dict[str, str]:
     is_file = tool and tool != PYTHON
     fingerprint = (portable(tool), files.content(files.places.local(tool))) if is_file else ()
     pinned = {keys.EXTERNAL: action.external["sha256"]} if action.external else {}
+    if action.baseline:
+        pinned[keys.BASELINE] = digest_of_texts(codec.dumps(action.baseline).decode())
     return pinned | {
         keys.COMMAND: digest_of_texts(portable(codec.dumps(described).decode())),
         keys.PLANNED: digest_of_texts(*sorted(action.scope)),

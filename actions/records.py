@@ -49,6 +49,7 @@ class Record:
     duration_ms: int
     worker: str | None = None  # the remote worker that ran it
     split: Json | None = None  # the parts that it was joined from; see actions.split.joining
+    glances: tuple[str, ...] = ()  # see actions.glances
 
     def encode(self) -> bytes:
         return codec.dumps(
@@ -72,6 +73,7 @@ class Record:
             }
             | ({"worker": self.worker} if self.worker else {})
             | ({"split": self.split} if self.split else {})
+            | ({"glances": self.glances} if self.glances else {})
         )
 
     @classmethod
@@ -95,6 +97,7 @@ class Record:
             duration_ms=value["durationMs"],
             worker=value.get("worker"),
             split=value.get("split"),
+            glances=tuple(value.get("glances", ())),
         )
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import pygit2
 
 from stillgreen.actions import keys
+from stillgreen.actions.baseline import expiry, waivable
 from stillgreen.actions.model import Action, Plan
 from stillgreen.actions.records import Record
 from stillgreen.actions.session import Session
@@ -61,8 +62,9 @@ def select(session: Session, revision: str) -> Selection:
     workspace = session.workspace
     plan = workspace.plan
     grounds = Grounds(**workspace.grounds) if workspace.grounds else None
+    ignore = (*plan.ignore, f"/{globs.escape(plan.baseline)}")  # it reaches only what it can waive
     impact = impact_of(
-        revision, workspace.sources, plan.projects, plan.ignore, grounds, plan.policy_files
+        revision, workspace.sources, plan.projects, ignore, grounds, plan.policy_files
     )
     selector = _Selector(session, impact)
     reasons = {a.address: reason for a in plan.actions if (reason := selector.reason(a))}
@@ -79,6 +81,9 @@ def select(session: Session, revision: str) -> Selection:
         reasons |= behind
         newest = set(behind)
         waiting = [action for action in waiting if action.address not in behind]
+    if reasons or impact.reached:
+        late = (action.address for action in waiting if action.late)
+        reasons |= dict.fromkeys(late, "It judges what the change reaches.")
     return Selection(impact, reasons, workspace.sources.git)
 
 
@@ -89,6 +94,8 @@ class _Selector:
         self._touched: dict[Digest, str | None] = {}
         self._changed = set(impact.changed)
         self._members = session.workspace.plan.members
+        path, files = session.workspace.plan.baseline, session.workspace.sources.files
+        self._baseline = sorted(self._changed & {path, files.places.name(files.real(path))})
         self._relisted = {parent_of(path): path for path in sorted(impact.came_or_went)}
 
     def reason(self, action: Action) -> str | None:
@@ -101,6 +108,10 @@ class _Selector:
         for changed in self.impact.changed if action.concerns else ():
             if globs.covered(action.concerns, changed):
                 return f"{changed} changed, which concerns it."
+        if action.task in waivable.TASKS and self._baseline:
+            return f"{self._baseline[0]} changed, which is the baseline."
+        if expiry.last_passed(action) is not None:
+            return "An exception for it has expired."
         past = self.session.history.of(action.address)
         records = [record for _, record in self.session.catalog.records_of(action)]
         for record in records:

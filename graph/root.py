@@ -9,6 +9,7 @@ from stillgreen.graph.model import SAMPLE_FOLDERS
 
 CONFIG = "stillgreen.toml"
 CHECKTRAIL = "checktrail.json"
+BASELINE = "stillgreen-baseline.json"
 _DECLARING_FILES = ("go.work",)
 _GRADLE = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _MANIFESTS = (

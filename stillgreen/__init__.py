@@ -8,7 +8,15 @@ from stillgreen.cas.version import VERSION as __version__
 
 TYPE_CHECKING = False  # importing typing would slow a replayed run by a third
 if TYPE_CHECKING:
+    from stillgreen.api.architecture import ArchitectureReport, check_architecture
+    from stillgreen.api.baselines import BaselineEdit, add_exception, prune_baseline, write_baseline
     from stillgreen.api.contracts import ContractReport, check_contracts
+    from stillgreen.api.findings import (
+        BaselineDraft,
+        FindingComparison,
+        compare_findings,
+        create_baseline,
+    )
     from stillgreen.api.graphing import Edge, Graph, project_graph
     from stillgreen.api.listing import AdapterInfo, adapters
     from stillgreen.api.merging import merge
@@ -34,6 +42,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AdapterInfo",
+    "ArchitectureReport",
+    "BaselineDraft",
+    "BaselineEdit",
     "Change",
     "CheckResult",
     "CheckStatus",
@@ -41,6 +52,7 @@ __all__ = [
     "Diagnosis",
     "Edge",
     "Explanation",
+    "FindingComparison",
     "Graph",
     "Guidance",
     "InputError",
@@ -63,8 +75,12 @@ __all__ = [
     "TaskStatus",
     "__version__",
     "adapters",
+    "add_exception",
+    "check_architecture",
     "check_contracts",
+    "compare_findings",
     "compare_runtime",
+    "create_baseline",
     "doctor",
     "find_task",
     "guidance",
@@ -75,6 +91,7 @@ __all__ = [
     "mutate",
     "plan",
     "project_graph",
+    "prune_baseline",
     "review_context",
     "review_receipt",
     "run",
@@ -84,9 +101,13 @@ __all__ = [
     "trust",
     "why",
     "why_file",
+    "write_baseline",
 ]
 
 _HOMES = {
+    "architecture": ("ArchitectureReport", "check_architecture"),
+    "baselines": ("BaselineEdit", "add_exception", "prune_baseline", "write_baseline"),
+    "findings": ("BaselineDraft", "FindingComparison", "compare_findings", "create_baseline"),
     "contracts": ("ContractReport", "check_contracts"),
     "graphing": ("Edge", "Graph", "project_graph"),
     "listing": ("AdapterInfo", "adapters"),

@@ -85,6 +85,7 @@ _EVIDENCE = {
     "findings": [(str, str, str | None, int | None, ("error", "warning", "note").__contains__)],
     "cases": [(str, ("passed", "skipped").__contains__, str | None, int | None, str, int | float)],
 }
+_BASELINE = {"nativeStatus": str, "waived": SIZE, "fixed": SIZE, "expired": SIZE}
 _OUTPUTS = {"version": lambda v: v == outputs.FORMAT, "outputs": [(str, str, SIZE, object, SIZE)]}
 
 
@@ -118,11 +119,17 @@ def record_in(data: bytes) -> Record:
         raise DamagedError("a record is not a reusable, observed pass")
     if record.split is not None and not fits(record.split, _SPLIT):
         raise DamagedError("a record's parts are malformed")
+    if not fits(list(record.glances), [str]):
+        raise DamagedError("a record's glances are malformed")
+    if record.verdict.baseline is not None and not fits(record.verdict.baseline, _BASELINE):
+        raise DamagedError("a record's counts of waived findings are malformed")
     return record
 
 
 def check_evidence(data: bytes) -> None:
     _parsed(data, _EVIDENCE, "log")
+    if not fits(codec.loads(data).get("waived", []), _EVIDENCE["findings"]):
+        raise DamagedError("a log's waived findings are malformed")
     if (runtime := Evidence.decode(data).runtime) is not None:
         from stillgreen.actions.runtime.shape import fault_in
 

@@ -248,6 +248,8 @@ class _Attempt:
             files=files,
         )
         verdict = judge.of_finished(finished)
+        if self.action.baseline:
+            verdict = judge.with_baseline(finished, verdict, self.job.key, self.setup.secrets)
         made = set(conclusion.outputs)
         for question, answer in files.facts.items():
             path = self.places.path(f.subject_of(question))

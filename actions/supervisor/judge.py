@@ -7,6 +7,7 @@ from typing import Any
 
 from stillgreen.actions.checks.adapter import Finished, load_adapter
 from stillgreen.actions.environment import masked
+from stillgreen.actions.keys import EXPIRED, Key
 from stillgreen.actions.model import Action
 from stillgreen.actions.supervisor.process import Exit
 from stillgreen.actions.verdict import Verdict, not_run
@@ -51,6 +52,17 @@ def of_finished(finished: Finished) -> Verdict:
         if tool.path:  # the binary that really ran, behind any shim
             finished.files.content(tool.path)
     return verdict
+
+
+def with_baseline(
+    finished: Finished, verdict: Verdict, key: Key, secrets: Sequence[str]
+) -> Verdict:
+    """Entries were made from stored messages, so they are compared with such ones."""
+    from stillgreen.actions.baseline.applying import applied
+
+    action, now = finished.action, float(key.parts.get(EXPIRED, "-inf"))
+    verdict = applied(action, without_secrets(verdict, secrets), finished.files, now)
+    return _with_known_tools(action, verdict) if action.strict else verdict
 
 
 def _with_known_tools(action: Action, verdict: Verdict) -> Verdict:

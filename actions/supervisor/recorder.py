@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from stillgreen.actions import outputs
+from stillgreen.actions import glances, outputs
 from stillgreen.actions.environment import masked, variable_words
 from stillgreen.actions.observer.conclusion import Conclusion
 from stillgreen.actions.records import Evidence, Record
@@ -52,7 +52,7 @@ class Recorder:
             key=self.job.key.digest,
             parts=self.job.key.fingerprints(self.job.key.digest),
             basis=self.job.key.basis,
-            verdict=replace(verdict, findings=(), cases=(), runtime=None, details=None),
+            verdict=replace(verdict, findings=(), waived=(), cases=(), runtime=None, details=None),
             fact_sets=tuple(digest_of(data) for _, data in sets),
             evidence=digest_of(evidence),
             outputs=made,
@@ -63,6 +63,7 @@ class Recorder:
             commit=self.setup.commit,
             finished_at=round(time.time(), 3),
             duration_ms=ended.duration_ms,
+            glances=glances.packed(conclusion.glanced, conclusion.facts),
         )
         stored = None
         try:  # blobs first, so that a crash leaves only orphans
@@ -100,6 +101,7 @@ class Recorder:
             stderr=shortened(masked(ended.stderr, self.setup.secrets), kept),
             truncated=ended.truncated or max(len(ended.stdout), len(ended.stderr)) > kept,
             findings=verdict.findings,
+            waived=verdict.waived,
             cases=verdict.cases,
             runtime=verdict.runtime.to_json() if verdict.runtime else None,
             details=verdict.details,

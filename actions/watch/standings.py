@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from stillgreen.actions import outputs
+from stillgreen.actions.baseline import expiry
 from stillgreen.actions.model import Action
 from stillgreen.actions.observer.journal import WROTE
 from stillgreen.actions.results import Result
@@ -66,6 +67,19 @@ class Standings:
                 return result
         self.give_up(action.address)
         return None
+
+    def give_up_lapsed(self) -> Touched:
+        """The results that rest on an exception which has expired since."""
+        lapsed = [
+            address
+            for address, result in self._standing.items()
+            if (record := result.record)
+            and expiry.last_passed(result.action) is not None
+            and self._session.key(result.action, record.basis).digest != record.key
+        ]
+        for address in lapsed:
+            self.give_up(address)
+        return {address: [] for address in lapsed}
 
     def give_up(self, address: str) -> None:
         self._standing.pop(address, None)

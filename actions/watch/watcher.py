@@ -64,6 +64,8 @@ class Watcher:
         self._view.idle()
         self._wake.wait(min(self._sweep.pause, IDLE_SECONDS))
         self._wake.clear()
+        if lapsed := self._standings.give_up_lapsed():
+            self._absorb(lapsed)
         paths, questions = self._news()
         if len(paths) > BURST or (questions and not paths):
             # A branch switch or an install is under way, or a sweep met a save half done.

@@ -7,5 +7,7 @@ then gives.
 
 TABLES: tuple[str, ...] = (
     # By name.
+    "architecture",
+    "baseline",
     "contracts",
 )

@@ -36,6 +36,12 @@ class CheckResult:
         return evidence.findings if evidence else ()
 
     @property
+    def waived_findings(self) -> tuple[Finding, ...]:
+        """Those that the baseline waives. They are not among `findings`."""
+        evidence = self._result.evidence
+        return evidence.waived if evidence else ()
+
+    @property
     def runtime(self) -> dict[str, Any] | None:
         """A framework profile's inventory, as schemas/runtime-inventory.schema.json has it."""
         return runtime_of(self._result, self._result.evidence)

@@ -19,7 +19,7 @@ from stillgreen.cli import streams
 from stillgreen.graph.head import head_commit
 from stillgreen.reports.clock import duration, timestamp
 
-FORMAT = 1
+FORMAT = 2
 
 wanted: tuple[str, str] | None = None  # the place of the replay that this command line looked for
 
@@ -71,6 +71,7 @@ def replay(arguments: list[str]) -> int | None:
         root = saved["root"]
         if not (
             0 <= started_at - saved["at"] < sealing.REFRESH_SECONDS  # the engine notes their use
+            and started_at < saved["until"]  # an exception of the baseline expires then
             and saved["environment"] == environment_digest(saved["salt"], saved["variables"])
             and root == _root(saved["askedRoot"])
         ):

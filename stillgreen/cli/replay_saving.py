@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from stillgreen.actions.archive import run_to_json
+from stillgreen.actions.baseline import expiry
 from stillgreen.actions.rehearsal import is_worth_rehearsing, rehearse
 from stillgreen.actions.results import Run
 from stillgreen.actions.session import Session
@@ -39,6 +40,7 @@ def save_replay(
     assert isinstance(tree, SightedTree)
     with suppress(OSError, InputError):
         base, path = replay.wanted
+        until = expiry.next_among(workspace.plan.actions)
         if tree.tables() is None:
             session.lookup.forget()
         if base != workspace.store.base or not (run := rehearse(session)):
@@ -63,6 +65,7 @@ def save_replay(
         stamps, kinds, followed = tables
         saved = {
             "at": time.time(),
+            "until": until,
             "root": workspace.root,
             "askedRoot": asked_root,
             "commit": run.commit,

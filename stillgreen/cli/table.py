@@ -44,11 +44,17 @@ GROUPS = {
         "mcp-config": Entry("mcp_config:mcp_config", "Print the set-up for a coding agent."),
     },
     "Evidence beyond pass and fail": {
+        "baseline": Entry("baseline:baseline", "Record today's findings; fail only on new ones."),
+        "check-architecture": Entry(
+            "architecture:check_architecture", "Check layers, forbidden edges and cycles."
+        ),
         "check-contracts": Entry("contracts:check_contracts", "Check payloads against schemas."),
         "guidance": Entry("review:guidance", "List questions for a reviewer."),
         "review-context": Entry("review:review_context", "Gather the files for a review."),
         "review-receipt": Entry("review:review_receipt", "Show whether a review is still current."),
         "mutate": Entry("mutate:mutate", "Try mutants on the tests, in a private copy."),
+        "create-baseline": Entry("findings:create_baseline", "Print a baseline as Checktrail's."),
+        "compare-findings": Entry("findings:compare_findings", "Compare a report with a baseline."),
         "export-runtime": Entry("runtime:export_runtime", "Print a run's runtime inventory."),
         "compare-runtime": Entry("runtime:compare_runtime", "Compare two runtime inventories."),
     },

@@ -34,6 +34,8 @@ ARGUMENTS: dict[str, Json] = {
     "path": _TEXT | {"description": "A file or folder, relative to the workspace's root."},
     "before": _TEXT | {"description": "The earlier inventory file, relative to the root."},
     "after": _TEXT | {"description": "The later inventory file, relative to the root."},
+    "baseline": _TEXT | {"description": "A baseline file, relative to the root."},
+    "previousBaseline": _TEXT | {"description": "An earlier one. Fail if the baseline has grown."},
     "since": _TEXT | {"description": "An age such as 2h or 7d, or a date in ISO 8601."},
     "statuses": {
         "type": "array",

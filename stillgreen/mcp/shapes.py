@@ -50,6 +50,7 @@ _RESULT = _record(
     **_texts("address project id reasonCode reason origin basis reproduce logTail"),
     status=_one_of(verdict.Status),
     tests=COUNTS,
+    baseline=OPEN,
     advisory=FLAG,
     flaky=FLAG,
     split=OPEN,
@@ -181,6 +182,34 @@ CONTRACTS = _answer(
     contracts=_many(
         _record("id", "outcome", **_texts("id outcome reason"), samples=_many(_SAMPLE))
     ),
+)
+_STEP = _record(**_texts("consumer producer kind file check"), line=COUNT, outdated=FLAG)
+ARCHITECTURE = _answer(
+    "outcome",
+    "counts",
+    **_texts("provenance outcome reason artifactFingerprint policyFingerprint"),
+    captureComplete=FLAG,
+    counts=COUNTS,
+    checks=COUNTS,
+    projects=_many(_record("id", "status", **_texts("id status"))),
+    dependencies=_many(_record(**_texts("consumer producer status"))),
+    cycles=_many(_many(TEXT)),
+    violations=_many(
+        _record("rule", **_texts("rule message"), path=_many(TEXT), steps=_many(_STEP))
+    ),
+)
+_PLACED = {**_texts("address ruleId level message file"), "line": COUNT}
+FINDINGS = _answer(
+    "outcome",
+    "counts",
+    **_texts("provenance outcome validationOutcome reason baselineFingerprint"),
+    sourceVerified=FLAG,
+    counts=COUNTS,
+    limitExceeded=FLAG,
+    unaccountedFailures=COUNT,
+    entries=_many(_record("id", "status", **_texts("id status"), occurrences=COUNT, **_PLACED)),
+    newFindingIds=_many(TEXT),
+    newFindings=_many(_record(**_PLACED)),
 )
 LOG = _record(
     "text",

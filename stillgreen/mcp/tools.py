@@ -7,7 +7,9 @@ from anyio.to_thread import run_sync
 
 from stillgreen.cas.codec import Json
 from stillgreen.mcp import (
+    architecture,
     contracts,
+    findings,
     mutation,
     questions,
     review,
@@ -166,6 +168,16 @@ TOOLS = {
         mutation.experiment,
         "executes",
     ),
+    "finding_comparison": Tool(
+        "Compare a run's findings with a baseline",
+        "Use to learn which findings of a run are new and which entries of a baseline are stale or "
+        "expired, or whether a baseline has grown. A run already applies the workspace's own "
+        "baseline. Executes nothing, and changes no result.",
+        taking("runId", "baseline", "previousBaseline", "offset")
+        | {"required": ["runId", "baseline"]},
+        shapes.FINDINGS,
+        _in_thread(findings.comparison),
+    ),
     "runtime_comparison": Tool(
         "Compare two runtime inventories",
         "Use after a refactoring, to learn whether an application still registers the same routes, "
@@ -174,6 +186,16 @@ TOOLS = {
         taking("before", "after", "offset") | {"required": ["before", "after"]},
         shapes.COMPARISON,
         _in_thread(runtime.comparison),
+    ),
+    "architecture_validation": Tool(
+        "Check layers and cycles",
+        "Use before or after adding a dependency between projects: holds a graph to an "
+        "architecture policy, and gives the path of each forbidden edge, chain and cycle. With no "
+        "arguments it judges this workspace, as declared and as its checks last showed it. "
+        "Executes nothing.",
+        architecture.TAKES,
+        shapes.ARCHITECTURE,
+        _in_thread(architecture.validation),
     ),
     "contract_validation": Tool(
         "Check payloads against schemas",

@@ -19,6 +19,8 @@ def remarks(result: Result) -> str:
     """Counts, time and marks."""
     tests, record = result.verdict.tests, result.record
     parts = [f"{n:,} {kind}" for kind, n in tests._asdict().items() if n] if tests else []
+    if tally := result.verdict.baseline:
+        parts += [f"{tally[kind]:,} {kind}" for kind in ("waived", "fixed") if tally[kind]]
     if record:
         parts.append("cached" if result.origin == "cache" else duration(record.duration_ms))
         if record.split:
@@ -45,11 +47,11 @@ def write_check(page: Page, result: Result, here: str) -> None:
     if evidence is None:
         return
     # A linter's findings are all that its output says, and often in JSON.
-    is_told = verdict.code == "findings" and verdict.findings_complete
+    is_told = (verdict.code == "findings" and verdict.findings_complete) or bool(evidence.waived)
     findings = [finding_row(finding) for finding in evidence.findings]
     page.listing(findings, FIRST_LINES + LAST_LINES if is_told else FINDINGS)
     _write_output(page, "" if is_told and not page.detailed else evidence.stdout)
-    _write_output(page, evidence.stderr)
+    _write_output(page, "" if evidence.waived and not page.detailed else evidence.stderr)
     if evidence.native:
         command = reproduction(evidence.native, result.action.project, here)
         page.line(("  To reproduce: ", "dim"), (command, "cyan"))

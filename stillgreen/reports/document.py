@@ -57,7 +57,7 @@ def report_document(run: Run, detailed: bool) -> Json:
 
 
 def shard_document(shard: Json, detailed: bool) -> Json:
-    private = () if detailed else ("planned",)
+    private = () if detailed else ("planned", "architecture")
     return {name: value for name, value in shard.items() if name not in private}
 
 
@@ -131,6 +131,7 @@ def _summary(result: Result) -> Json:
             "origin": result.origin,
             "basis": result.record and result.record.basis,
             "tests": verdict.tests and verdict.tests.to_json(),
+            "baseline": verdict.baseline,
             "advisory": result.action.advisory or None,
             "flaky": result.flaky or None,
             "split": _split(result, detailed=False),
@@ -185,6 +186,7 @@ def check_document(result: Result) -> Json:
             "reproduce": evidence.native,
             "processes": [_process(result, record, evidence)],
             "findings": [finding.to_json() for finding in evidence.findings],
+            "waivedFindings": [finding.to_json() for finding in evidence.waived] or None,
             "findingsComplete": result.verdict.findings_complete,
             "runtime": runtime_of(result, evidence),
             "details": evidence.details,

@@ -1,5 +1,6 @@
 """A report read back from its JSON: held to its schema, then turned into results again."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -67,6 +68,14 @@ def verdict_from(check: Json) -> Verdict:
         tests=tests and Counts(tests["passed"], tests["failed"], tests["skipped"]),
         exit_code_only=check.get("evidence") == "exit-code",
         findings_complete=check.get("findingsComplete", False),
+        baseline=check.get("baseline"),
+    )
+
+
+def findings_from(listed: Iterable[Json]) -> tuple[Finding, ...]:
+    return tuple(
+        Finding(one["ruleId"], one["message"], one.get("file"), one.get("line"), one["level"])
+        for one in listed
     )
 
 
@@ -126,9 +135,7 @@ def _evidence_from(check: Json) -> Evidence:
         stdout=process["stdout"],
         stderr=process["stderr"],
         truncated=process["truncated"],
-        findings=tuple(
-            Finding(one["ruleId"], one["message"], one.get("file"), one.get("line"), one["level"])
-            for one in check.get("findings", ())
-        ),
+        findings=findings_from(check.get("findings", ())),
+        waived=findings_from(check.get("waivedFindings", ())),
         cases=(),
     )

@@ -86,6 +86,7 @@ def _write_caveats(page: Page, passes: Sequence[Result], results: Sequence[Resul
 
     section("Passed, with skipped tests", passes, _skips)
     section("Passed on the exit code alone", passes, lambda r: [""] * r.verdict.exit_code_only)
+    section("Fixed, and ready for `stillgreen baseline prune`", results, _fixed)
     section("Passed in parts", passes, _split)
     section("Passed, but will run again", passes, lambda r: r.record.obstacles if r.record else ())
     section("Differs under --verify", results, _difference)
@@ -97,6 +98,11 @@ def _write_caveats(page: Page, passes: Sequence[Result], results: Sequence[Resul
         page.line("Declared mode: every check's inputs were assumed, not observed.")
     else:
         section("Declared mode: inputs assumed, not observed", declared, lambda _: [""])
+
+
+def _fixed(result: Result) -> list[str]:
+    tally = result.verdict.baseline if result.status == "passed" else None
+    return [plural(tally["fixed"], "finding")] if tally and tally["fixed"] else []
 
 
 def _split(result: Result) -> list[str]:
@@ -155,6 +161,8 @@ def _summary(run: Run) -> list[Span]:
     tally = [f"{statuses[s]:,} {s}" for s in STATUS_ORDER if statuses[s]]  # type: ignore[index]
     if run.outcome == "passed":
         tally = [plural(statuses["passed"], "check")]
+    if waived := sum(r.verdict.baseline["waived"] for r in run.results if r.verdict.baseline):
+        tally.append(f"{plural(waived, 'finding')} waived")
     if aside := sum(not r.counts and r.status != "unaffected" for r in run.results):
         tally.append(f"{aside:,} advisory or off")
     if setbacks := sum(result.is_setback for result in run.prerequisites):

@@ -12,6 +12,7 @@ SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 SOURCE_ROOT = "%SRCROOT%"
+WAIVED = {"suppressions": [{"kind": "external", "status": "accepted"}]}
 MOVED = "A source changed while the run went on. Run it again."
 
 
@@ -48,6 +49,7 @@ def _has_moved(report: Json) -> bool:
 
 def _run(check: Json, report: Json) -> Json:
     results = [_result(check["id"], finding) for finding in check.get("findings", ())]
+    results += [_result(check["id"], one) | WAIVED for one in check.get("waivedFindings", ())]
     rules = {rule: i for i, rule in enumerate(dict.fromkeys(one["ruleId"] for one in results))}
     status, doubts = check["status"], [MOVED] if _has_moved(report) else []
     if status != "passed" and not (status == "failed" and check.get("findingsComplete")):

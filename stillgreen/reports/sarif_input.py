@@ -1,6 +1,6 @@
 """A detailed report that someone hands us for export: ours, or Checktrail's.
 
-Only the fields that SARIF needs are asked for, which both have.
+Only the fields that SARIF and baselines need are asked for, which both have.
 """
 
 from jsonschema import Draft202012Validator  # type: ignore[import-untyped]
@@ -24,6 +24,7 @@ def _list(item: Json) -> Json:
     return {"type": "array", "items": item}
 
 
+_FINDINGS = ("findings", "waivedFindings")
 _FINDING = _object(
     {"ruleId": _TEXT, "level": {"enum": ["error", "warning", "note"]}, "message": _TEXT},
     {"file": _TEXT, "line": {"type": "integer", "minimum": 1, "maximum": 2**31 - 1}},
@@ -33,7 +34,9 @@ _CHECK = _object(
     dict.fromkeys(("reasonCode", "origin", "basis"), _TEXT)
     | dict.fromkeys(("advisory", "flaky", "findingsComplete"), _FLAG)
     | {"tests": _object(dict.fromkeys(("total", "passed", "failed", "skipped"), _COUNT))}
-    | {"findings": _list(_FINDING)},
+    | dict.fromkeys(_FINDINGS, _list(_FINDING))
+    | {"task": _TEXT, "tools": _list(_object({"status": _TEXT}))}
+    | {"baseline": _object({"nativeStatus": {"enum": ["passed", "failed"]}})},
 )
 _REPORT = _object(
     {
@@ -48,6 +51,8 @@ _REPORT = _object(
     },
     {
         "reason": _TEXT,
+        "policyFingerprint": _TEXT,
+        "sourceError": _FLAG,
         "shard": _object({"prerequisites": _list(_CHECK)}),
         "merged": _object({"problems": {"type": "array"}}),
     },
@@ -100,8 +105,9 @@ def _check_checks(checks: list[Json], name: str) -> None:
         if tests and check["status"] == "passed" and (tests["failed"] or not tests["passed"]):
             raise _FaultError(f"{field}.status", "is `passed`, which its `tests` contradict")
         paths = {"project": check["project"]} | {
-            f"findings[{number}].file": finding["file"]
-            for number, finding in enumerate(check.get("findings", ()))
+            f"{kind}[{number}].file": finding["file"]
+            for kind in _FINDINGS
+            for number, finding in enumerate(check.get(kind, ()))
             if finding.get("file")
         }
         for part, path in paths.items():

@@ -37,4 +37,5 @@ def _judge(run: Run) -> Outcome:
         Finding(rule, message, run.file(path), line, "error" if severity == 2 else "warning")
         for rule, message, path, line, severity in run.events["results"]["messages"]
     ]
-    return Outcome(findings=findings, is_empty=not run.events["linted"]["files"])
+    is_empty = not run.events["linted"]["files"]
+    return Outcome(findings=findings, is_complete=run.code in (0, 1), is_empty=is_empty)

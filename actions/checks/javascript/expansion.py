@@ -36,6 +36,8 @@ class Expansion:
         self.fans_out = False  # some command hands the task to the members
         self.has_own_work = False  # some other command does more than print
         self.work: list[list[str]] = []  # those commands, each with its wrappers
+        self.ends_unseen = False  # its last work has no report, so nothing shows that it was done
+        self.loops = False
         self._makes_tap = False  # a known tool prints TAP
         self._shows_tap = False  # and nothing keeps that from the script's own output
         self._repeats_tap = False  # a tool that has a report prints TAP as well
@@ -80,6 +82,8 @@ class Expansion:
         text = f"{own.strip()} {arguments}".strip()
         parsed, edits, has_moved = shell.parse(text), [], False
         self.has_own_work |= not parsed.commands
+        self.ends_unseen |= not parsed.commands
+        self.loops |= bool(re.search(r"[;\n]\s*do\s", text))
         self._active.append(name)
         for words in parsed.commands:
             edits += self._follow_tap(words, text) + self._command(words, has_moved)
@@ -117,7 +121,7 @@ class Expansion:
             return []
         texts = [word.text for word in words]
         if launchers.fans_out(texts):
-            self.fans_out = True
+            self.fans_out = self.ends_unseen = True
             return []
         if not has_moved and (call := launchers.script_call(texts, scripts)):
             return [self._inline(words, *call)]
@@ -138,7 +142,10 @@ class Expansion:
             has_moved=has_moved,
             report=f"run-{len(self.uses):03}",
         )
+        known = len(self.uses)
         additions = self._instrument(invocation)
+        if texts[0] not in _IDLE:
+            self.ends_unseen = len(self.uses) == known
         return (
             edits + self._start(wrappers, words[0], additions, has_moved) + _added(words, additions)
         )

@@ -45,4 +45,5 @@ def _judge(run: Run) -> Outcome:
     if run.code and not findings and not (is_empty and _UNMATCHED.search(run.stderr)):
         refusal = run.stderr.replace("[error]", "") if "[error]" in run.stderr else None
         return Outcome(findings=[], is_complete=False, refusal=refusal)
-    return Outcome(findings=findings, is_empty=is_empty and not findings)
+    is_whole = run.code in (0, 1)
+    return Outcome(findings=findings, is_complete=is_whole, is_empty=is_empty and not findings)

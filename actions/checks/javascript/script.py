@@ -69,7 +69,8 @@ def action_of(script: Expansion, name: str) -> Action:
                 [use.runner.CHECK.id, use.runner.VERSION, use.report, use.additions.data]
                 for use in script.uses
             ],
-        },
+        }
+        | ({"mayStopEarly": True} if script.uses and (script.ends_unseen or script.loops) else {}),
     )
 
 

@@ -46,6 +46,8 @@ def verdict(finished: Finished) -> Verdict:
         merged = replace(merged, findings_complete=False)
         if not finished.exit_code:
             return _cut_off(merged)
+    if finished.exit_code and finished.action.data.get("mayStopEarly"):
+        return replace(merged, findings_complete=False)
     return merged
 
 

@@ -166,7 +166,9 @@ def _verdict(finished: Finished) -> Verdict:
     text = f"{finished.stdout}\n{finished.stderr}"
     findings = [one for line in text.splitlines() if (one := _finding(finished, line))]
     errors = [one for one in findings if one.level == "error"]
-    result = of_findings(findings, code, is_complete=not finished.truncated)
+    # It exits with 2 when an error kept it from checking the rest.
+    is_whole = code in (0, 1) and not (finished.truncated or "(Skipping most remaining" in text)
+    result = of_findings(findings, code, is_complete=is_whole)
     # One missing package brings on errors of every kind.
     if code and (reason := runs.missing_dependency(finished, (one.message for one in errors))):
         return result.instead("unavailable", "missing-environment", reason)

@@ -96,7 +96,8 @@ def verdict(finished: Finished) -> Verdict:
     if code in (BAD_SETTINGS, BAD_ARGUMENTS) or (code and not report.strip()):
         return runs.bad_configuration("Pyright", " ".join(finished.stderr.split())[:600])
     data = codec.loads(report)
-    result = of_findings([_finding(finished, one) for one in data["generalDiagnostics"]], code)
+    findings = [_finding(finished, one) for one in data["generalDiagnostics"]]
+    result = of_findings(findings, code, is_complete=code in (0, 1))
     result = replace(result, tools=(Tool("pyright", data["version"]),))
     if not code and not data["summary"]["filesAnalyzed"]:
         reason = "Pyright checked no file. Look at its `include` and `exclude` settings."

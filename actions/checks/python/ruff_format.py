@@ -80,7 +80,8 @@ def _verdict(finished: Finished) -> Verdict:
     ]
     if finished.exit_code > 1 and not findings:
         return runs.bad_configuration("Ruff", " ".join(finished.stderr.split())[:600])
-    result = of_findings(findings, finished.exit_code, is_complete=not finished.truncated)
+    is_whole = finished.exit_code in (0, 1) and not finished.truncated
+    result = of_findings(findings, finished.exit_code, is_complete=is_whole)
     if not finished.exit_code and not _counted_files(finished.stderr):
         reason = "Ruff formatted no Python file. Look at its `include` and `exclude` settings."
         return result.instead("inconclusive", "no-files", reason)

@@ -1,0 +1,1 @@
+"""Make, compare and edit baselines. A run applies them through actions.baseline."""
