@@ -54,7 +54,14 @@ def declare(trace: Trace, action: Action, declaration: Declaration, sources: Sou
         for name in files.entries(start):
             if name.startswith(".env"):
                 files.content(join(start, name))
-    if action.concerns:
+    # Naming the files spares the walk, after which a new file anywhere would count.
+    exact = [one[1:] for one in action.concerns if one.startswith("/")]
+    if len(exact) == len(action.concerns) and all(
+        one in action.declared_inputs or not globs.is_glob(one) for one in exact
+    ):
+        for pattern in exact:
+            _read_pattern(files, pattern)
+    else:
         for path in sources.walk(".", True):
             if globs.covered(action.concerns, path):
                 files.content(path)
