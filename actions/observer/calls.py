@@ -120,6 +120,8 @@ class Calls:
         if trace.is_hidden(path):
             return errno.ENOENT
         self.met = path
+        if raw.endswith(b".pyc") and depth == Depth.READ:
+            trace.bytecode.add(path)
         if trace.look(path, depth) and not (is_volatile or trace.is_volatile):
             self._settled[raw] = settled | bit
         return 0

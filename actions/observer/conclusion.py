@@ -31,6 +31,7 @@ class Conclusion:
     changed_sources: list[str] = field(default_factory=list)
     moved: list[str] = field(default_factory=list)  # other inputs that did not hold still
     disturbed_by: set[str] = field(default_factory=set)  # our own actions, which moved them
+    glanced: set[str] = field(default_factory=set)  # see actions.glances
 
 
 def conclude(trace: Trace, terms: Terms) -> Conclusion:

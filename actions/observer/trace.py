@@ -68,6 +68,7 @@ class Trace:
         self.searched: set[str] = set()  # names tried in a folder of PATH
         self.climbed: set[str] = set()  # paths reached by stepping out of the root
         self.executed: set[str] = set()
+        self.bytecode: set[str] = set()  # opened, which stands for opening its source
         self.moved: set[str] = set()  # seen to change, by no write of its own
         self.unsure: set[str] = set()  # their stamps moved between a call and our first sight
         self.gaps: dict[str, None] = {}

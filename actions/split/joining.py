@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from stillgreen.actions import outputs
+from stillgreen.actions import glances, outputs
 from stillgreen.actions.records import Evidence, Record
 from stillgreen.actions.results import Result
 from stillgreen.actions.session import Session
@@ -73,6 +73,7 @@ class Joiner:
             commit=session.commit,
             finished_at=round(time.time(), 3),
             duration_ms=sum(part.record.duration_ms for part in parts if part.record),
+            glances=self._glances(records),
             split={
                 "listed": digest_of_files(self._roll.files),
                 "isShare": check.share is not None,
@@ -120,6 +121,13 @@ class Joiner:
             self._blobs.append(f.encode(facts))
             sets[digest_of(self._blobs[-1])] = facts
         return tuple(sets), sets
+
+    def _glances(self, records: list[Record]) -> tuple[str, ...]:
+        with suppress(DamagedError):
+            if any(record.glances for record in records):
+                facts = self._session.catalog.facts
+                return glances.joined((set(one.glances), facts(one)) for one in records)
+        return ()
 
     def _outputs(self, records: list[Record]) -> Digest | None:
         """Where several parts wrote one file, the last to finish has the last word."""

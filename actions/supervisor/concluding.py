@@ -4,11 +4,13 @@ import os
 from collections.abc import Callable, Container
 from typing import TYPE_CHECKING
 
+from stillgreen.actions.observer.bytecode import source_of
 from stillgreen.actions.observer.conclusion import Conclusion, Terms, conclude
-from stillgreen.actions.observer.trace import Trace
+from stillgreen.actions.observer.trace import Depth, Trace
 from stillgreen.actions.outputs import Workbench
 from stillgreen.actions.supervisor import claims
 from stillgreen.actions.supervisor.messages import Job
+from stillgreen.graph.model import INSTALLED
 
 if TYPE_CHECKING:
     from stillgreen.graph.sources import Sources
@@ -33,6 +35,8 @@ def concluded(
         report=action.report and os.path.realpath(trace.places.path(action.report)),
     )
     conclusion = conclude(trace, terms)
+    if not job.declaration and action.project != ".":
+        conclusion.glanced = _only_asked_about(trace, action.project)
     if job.declaration and conclusion.changed_sources:
         _excuse_leftovers(conclusion, trace, terms, bench.before, sources())
     elif action.builds and not job.declaration:
@@ -42,6 +46,14 @@ def concluded(
             if name in own or not claims.was_only_edited(trace, name, terms.is_source)
         ]
     return conclusion
+
+
+def _only_asked_about(trace: Trace, project: str) -> set[str]:
+    root, own, stat = f"{trace.places.root}/", f"{trace.places.path(project)}/", Depth.STAT
+    asked = {p for p, depth in trace.looked.items() if depth == stat and p.startswith(root)}
+    asked.difference_update(source_of(path) for path in trace.bytecode if path.startswith(root))
+    names = (path[len(root) :] for path in asked if not path.startswith(own))
+    return {name for name in names if INSTALLED.isdisjoint(name.split("/"))}
 
 
 def _excuse_leftovers(
