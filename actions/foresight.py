@@ -29,7 +29,7 @@ def forecasts(
     found: dict[str, Forecast] = {}
     stuck: set[str] = set()  # those that cannot run, and are not switched off
     building: set[str] = set()
-    builds_first = sorted(filter(actions.get, order), key=lambda one: not actions[one].builds)
+    builds_first = sorted(filter(actions.get, order), key=lambda one: _turn(actions[one]))
     try:
         for address in builds_first:
             action = actions[address]
@@ -38,6 +38,8 @@ def forecasts(
                 one = _after_restoring(session, tree, one)
             if address in agenda.required:
                 one = _behind(one, session.history.of(address).after, stuck, building)
+            if action.late and address in agenda.required:
+                one = _after_the_rest(one, found)
             if one.decision in ("unavailable", "skipped") and action.skip is None:
                 stuck.add(address)
             elif one.decision == "run" and action.builds:
@@ -46,6 +48,18 @@ def forecasts(
     finally:
         session.lookup = real
     return tuple(found[address] for address in actions)
+
+
+def _turn(action: Action) -> tuple[bool, bool]:
+    return not action.builds, action.late
+
+
+def _after_the_rest(one: "Forecast", found: dict[str, "Forecast"]) -> "Forecast":
+    first = next((address for address, other in found.items() if other.decision == "run"), None)
+    if first is None or one.decision not in ("run", "cached"):
+        return one
+    reason = f"{first} runs first; what this takes from the results decides whether it hits."
+    return replace(one, decision="run", reasons=(reason, *one.reasons[one.decision == "cached" :]))
 
 
 def _after_restoring(session: Session, tree: Overlay, one: "Forecast") -> "Forecast":

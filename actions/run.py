@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from stillgreen.actions.agenda import Agenda, agenda_of, project_entry, unselected_entries
 from stillgreen.actions.archive import save_run
@@ -16,7 +17,11 @@ from stillgreen.actions.session import Session
 from stillgreen.actions.settle import Settler
 from stillgreen.actions.turns import turn
 from stillgreen.actions.upkeep import limits_of, trim_if_due
+from stillgreen.cas.codec import Json
 from stillgreen.cas.leases import lease
+
+if TYPE_CHECKING:
+    from stillgreen.actions.shard import Share
 
 MOST_ROUNDS = 3  # of settling again; each edge in a chain of undeclared ones takes one
 SLOW_SUITE_MS = 5000
@@ -138,10 +143,21 @@ def run_of(
         unselected=unselected_entries(workspace.plan),
         problems=tuple(map(project_entry, agenda.problems)),
         excluded=workspace.plan.excluded,
-        shard=share.to_json() if share else None,
+        shard=share.to_json() | _handed_over(session, share) if share else None,
         prerequisites=prerequisites,
         warnings=(*workspace.plan.warnings, *workspace.warnings),
     )
+
+
+def _handed_over(session: Session, share: "Share") -> Json:
+    """What `merge` needs, to judge a late action on the results of every shard."""
+    late = [action for action in share.planned if action.late and action.skip is None]
+    if not late:
+        return {}
+    from stillgreen.actions.checks.adapter import load_adapter
+
+    found = ((a, getattr(load_adapter(a.adapter), "handed_over", None)) for a in late)
+    return {action.id: hand(action, session, share.owned) for action, hand in found if hand}
 
 
 def actions_of(agenda: Agenda, request: Request) -> list[Action]:
@@ -183,6 +199,7 @@ def settle_disturbed(scheduler: Scheduler, actions: list[Action]) -> None:
 def _settle_again(scheduler: Scheduler, actions: list[Action], again: set[str]) -> None:
     while behind := {a.address for a in actions if again.intersection(a.needs)} - again:
         again |= behind
+    again |= {action.address for action in actions if action.late}
     first = dict(scheduler.results)
     scheduler.settler.required |= {
         address: "Another action changed its inputs during this run."

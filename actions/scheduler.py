@@ -89,9 +89,11 @@ class Scheduler:
         addresses = {action.address for action in actions}
         needs = {a.address: addresses.intersection(a.needs) for a in actions}
         learned = {a: addresses.intersection(self.session.history.of(a).after) for a in addresses}
-        for action in actions:
-            if action.late:
-                learned[action.address] = {other.address for other in actions if not other.late}
+        if late := {action.address for action in actions if action.late}:
+            behind = set(late)  # what needs a late action cannot come before it
+            while more := {address for address in needs if needs[address] & behind} - behind:
+                behind |= more
+            needs |= {address: needs[address] | (addresses - behind) for address in late}
         self._waits_for = {address: needs[address] | learned[address] for address in needs}
         try:
             order = list(TopologicalSorter(self._waits_for).static_order())

@@ -111,9 +111,14 @@ def load_adapter(name: str) -> Adapter:
 
 def bound(action: Action, session: "Session") -> Action:
     """The adapter of a late action also has `bind(action, session) -> Json`."""
-    more = cast(Any, load_adapter(action.adapter)).bind(action, session)
-    part = {LATE: digest_of(codec.dumps(more))}
-    return replace(action, late=False, data=action.data | more, identity=action.identity | part)
+    return with_taken(action, cast(Any, load_adapter(action.adapter)).bind(action, session))
+
+
+def with_taken(action: Action, taken: Json) -> Action:
+    """What is under "unkeyed" may word a failure, and must have no bearing on a pass."""
+    keyed = {name: value for name, value in taken.items() if name != "unkeyed"}
+    identity = action.identity | {LATE: digest_of(codec.dumps(keyed))}
+    return replace(action, late=False, taken=taken, data=action.data | taken, identity=identity)
 
 
 def adapter_names(ecosystem: str) -> list[str]:

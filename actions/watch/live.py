@@ -41,6 +41,7 @@ class StandingSettler(Settler):
         self._standings = standings
 
     def look(self, action: Action) -> Result | Miss:
+        action = self.session.bound(action)
         return self._standings.of(action) or super().look(action)
 
     def accept(self, miss: Miss, ended: Execution | Verdict) -> Result | Miss:
@@ -136,8 +137,9 @@ class LiveScheduler(Scheduler):
         for action in actions:
             for need in (*action.needs, *self.session.history.of(action.address).after):
                 waiting.setdefault(need, []).append(action.address)
-        found: set[str] = set()
         pending = list(addresses)
+        found = {a.address for a in actions if a.late and set(pending) - {a.address}}
+        pending += found
         while pending:
             more = set(waiting.get(pending.pop(), ())) - found
             found |= more

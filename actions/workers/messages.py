@@ -9,6 +9,7 @@ import zstandard
 from stillgreen.actions.request import Request
 from stillgreen.actions.supervisor.messages import Execution, Stop
 from stillgreen.actions.verdict import Verdict, not_run
+from stillgreen.cas.codec import Json
 from stillgreen.cas.digest import Digest
 
 Value = TypeVar("Value")
@@ -43,6 +44,7 @@ class Order:
     made_before: Digest | None
     most_output: int | None
     obstacles: tuple[str, ...]
+    taken: Json | None = None  # for a late action, since the worker lacks the run's results
 
 
 @dataclass(frozen=True, slots=True)

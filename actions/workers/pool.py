@@ -110,6 +110,7 @@ class WorkerPool:
             made_before=job.made_before if job.made_before and store.has(job.made_before) else None,
             most_output=job.most_output,
             obstacles=job.obstacles,
+            taken=job.action.taken,
         )
         self._orders[address] = (order, snapshot)
 

@@ -156,6 +156,7 @@ class _Task:
         return self.order.request.arguments
 
     def _action(self, session: Session) -> Action:
+        from stillgreen.actions.checks.adapter import with_taken
         from stillgreen.actions.planner import with_arguments
 
         flags = self.order.overlay, self.order.pins
@@ -168,7 +169,8 @@ class _Task:
             raise EndedError(not_run("inconclusive", "source-changed", reason))
         for action in plan.actions:
             if action.address == self.order.address:
-                return with_arguments(action, self._arguments)
+                taken, whole = self.order.taken, with_arguments(action, self._arguments)
+                return whole if taken is None else with_taken(whole, taken)
         problems = "".join(f" {project.problem}" for project in plan.problems)
         reason = (
             "It finds no such check. Files that Git ignores are not sent, so have --worker-setup "
