@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from stillgreen.actions import outputs
 from stillgreen.actions.catalog import Catalog
 from stillgreen.actions.history import History
+from stillgreen.actions.model import Plan
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas import facts as f
 from stillgreen.cas.atomic import DamagedError
 from stillgreen.cas.places import is_under
+from stillgreen.cas.store import Store
 from stillgreen.graph import globs
-from stillgreen.graph.model import Owners
-from stillgreen.graph.sources import INSTALLED
+from stillgreen.graph.model import INSTALLED, Owners
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +36,7 @@ class Reads:
 def reads_in(workspace: Workspace) -> Reads:
     plan, store = workspace.plan, workspace.store
     history, catalog, owners = History(store, workspace.id), Catalog(store), Owners(plan.projects)
-    makers = {
-        output.name: action.project
-        for action in plan.actions
-        if action.builds
-        for output in outputs.load_or_none(history.of(action.address).outputs, store)
-    }
+    makers = makers_of(plan, history, store)
     reads = Reads()
     for action in plan.actions:
         if action.skip is not None or action.is_extra:  # those read across projects by design
@@ -50,7 +46,7 @@ def reads_in(workspace: Workspace) -> Reads:
         facts = None
         if record and record.basis == "observed":
             with suppress(DamagedError):
-                facts = _file_contents(catalog.facts(record))
+                facts = file_contents(catalog.facts(record))
         # One that broke down or was stopped shows true reads, but not all of them.
         if record is None or facts is None or record.verdict.status not in ("passed", "failed"):
             reads.unobserved.append(address)
@@ -74,7 +70,17 @@ def reads_in(workspace: Workspace) -> Reads:
     return reads
 
 
-def _file_contents(facts: f.Facts) -> f.Facts:
+def makers_of(plan: Plan, history: History, store: Store) -> dict[str, str]:
+    """For each output of a build, the build's project."""
+    return {
+        output.name: action.project
+        for action in plan.actions
+        if action.builds
+        for output in outputs.load_or_none(history.of(action.address).outputs, store)
+    }
+
+
+def file_contents(facts: f.Facts) -> f.Facts:
     """An installed package is nobody's file, whichever project's folder holds it."""
     return {
         question: answer

@@ -42,6 +42,7 @@ def names(report, field, value):
 
 def test_every_example_is_run_here():
     assert EXAMPLES == [
+        "architecture",
         "checktrail",
         "ci",
         "external-adapter",

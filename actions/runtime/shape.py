@@ -1,7 +1,6 @@
 """What an inventory must look like, whether it comes from a file, a collector or a shared cache."""
 
 import math
-from datetime import datetime
 from typing import Any, get_args
 
 from stillgreen.actions.runtime.inventory import FORMAT, MOST_ENTRIES, Kind
@@ -47,14 +46,6 @@ def _collections(value: Any, field: str) -> list[Json]:
     return found
 
 
-def _time(value: Any, field: str) -> str:
-    try:
-        datetime.fromisoformat(_string(value, field))
-    except ValueError:
-        raise js.FieldError(f"`{field}` must be a time such as 2030-01-31T12:00:00Z") from None
-    return str(value)
-
-
 STORED: js.Shape = {
     "producer": js.record({"name": js.text(), "version": js.text()}),
     "assembly": js.record({"name": js.text(), "environment": js.text()}),
@@ -63,7 +54,7 @@ STORED: js.Shape = {
 FILE: js.Shape = {
     "format": js.one_of(FORMAT),
     "sourceFingerprint": js.sha256,
-    "capturedAt": _time,
+    "capturedAt": js.timestamp,
     **STORED,
 }
 

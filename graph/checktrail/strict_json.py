@@ -164,6 +164,16 @@ def flag(value: Any, field: str) -> bool:
     return value
 
 
+def timestamp(value: Any, field: str) -> str:
+    from datetime import datetime
+
+    try:
+        datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        raise FieldError(f"`{field}` must be a time such as 2030-01-31T12:00:00Z") from None
+    return str(value)
+
+
 def whole_number(least: int, most: int) -> Rule:
     def check(value: Any, field: str) -> int:
         if type(value) is not int or not least <= value <= most:

@@ -25,6 +25,10 @@ def merged_run(paths: Sequence[str]) -> Run:
     whole = [piece for piece in roll.members if piece.is_detailed]
     reports = [piece.report for piece in whole]
     results = _results(roll, whole)
+    if any("architecture" in piece.shard for piece in whole):
+        from stillgreen.reports.architecture_merging import rejudged
+
+        results = rejudged(results, whole)
     gap = UNACCOUNTED if roll.problems else _gap(whole, results)
     has_failed = any(piece.report["outcome"] == "failed" for piece in roll.members)
     first = reports[0] if reports else {}

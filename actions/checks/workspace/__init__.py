@@ -22,6 +22,7 @@ class Feature(NamedTuple):
 
 FEATURES: tuple[Feature, ...] = (
     # By module.
+    Feature("architecture", "architecture"),
     Feature("contracts", "contracts"),
 )
 ADAPTERS = tuple(feature.module for feature in FEATURES)

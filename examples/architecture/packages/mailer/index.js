@@ -1,0 +1,1 @@
+exports.subject = (number) => `Order ${number}`;

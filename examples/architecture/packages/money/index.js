@@ -1,0 +1,1 @@
+exports.withTax = (cents) => Math.round(cents * 1.2);

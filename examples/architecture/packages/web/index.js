@@ -1,0 +1,3 @@
+const { total } = require("orders");
+
+exports.page = (prices) => `Total: ${total(prices)}`;

@@ -1,0 +1,1 @@
+"""Architecture policy: which projects may depend on which."""
