@@ -86,6 +86,7 @@ class Action:
     strict: bool = False  # checktrail.json lists it
     reserved: tuple[str, ...] = ()  # variables that checktrail.json keeps for other projects
     baseline: Json | None = None  # its part of the baseline; see actions.baseline.planning
+    payloads: tuple[str, ...] = ()  # globs: its outputs there go to a contract, so none may linger
     # From actions.split, and never in a plan.
     part_of: str | None = None  # the address of the split check that it lists, or runs a part of
     share: Json | None = None  # the ranges of its test files that this shard owns

@@ -141,6 +141,14 @@ class Workbench:
                     removed.append(one)
         return removed[::-1]
 
+    def clear_payloads(self, patterns: Sequence[str], keep: Callable[[str], bool]) -> None:
+        """Remove the files that it made last time for a contract."""
+        from stillgreen.graph.globs import matches_any
+
+        files = (one.name for one in self.before.values() if one.content != f.DIRECTORY)
+        payloads = {name for name in files if matches_any(patterns, name)}
+        self.clear(keep=lambda name: name not in payloads or keep(name))
+
     def set_aside_edits(self, keep: Callable[[str], bool]) -> None:
         """Before a build runs, save each output that the user has changed since, and remove it.
 

@@ -83,6 +83,10 @@ def make_plan(
         actions = with_baseline(actions, baseline, context)
     actions = [replace(action, identity=_identity(action, files)) for action in actions]
     actions = ordered(with_named_needs(actions, config, is_whole), projects)
+    if config.section("contracts"):
+        from stillgreen.actions.checks.workspace.contracts import with_producers
+
+        actions = with_producers(actions)
     if config.policy:
         actions = listing.selected(config, actions, context.warnings)
         projects = listing.with_relevant_problems(config, projects)

@@ -38,6 +38,11 @@ class Restorer:
                     is_tracked=lambda name: workspace.sources.is_tracked(name),  # noqa: PLW0108 - late
                     is_anothers=lambda name: bool(made_by_others(name)),
                 )
+            elif action.payloads:
+                names = {one.name for one in wanted}
+                bench.clear_payloads(
+                    action.payloads, lambda one: one in names or workspace.sources.is_tracked(one)
+                )
             bench.restore(wanted, action.builds)
         except DamagedError as error:
             obstacle = f"The cache is damaged: {error}."

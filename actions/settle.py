@@ -193,7 +193,8 @@ class Settler:
     def _restore(self, action: Action, match: Match) -> str | None:
         """Put the record's outputs in place. Returns why that cannot be done, if so."""
         made_before = self.session.history.of(action.address).outputs
-        if match.record.outputs is None and not (made_before and action.builds):
+        may_clear = made_before and (action.builds or action.payloads)
+        if match.record.outputs is None and not may_clear:
             return None
         from stillgreen.actions import restoring
 

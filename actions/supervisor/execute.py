@@ -91,6 +91,8 @@ class _Attempt:
             removed = self.bench.clear(keep=self._is_tracked)
         elif action.report:
             self.bench.clear(keep=lambda name: name != action.report or self._is_tracked(name))
+        if action.payloads:
+            self.bench.clear_payloads(action.payloads, keep=self._is_tracked)
         report = NamedReport(self.places.path(action.report)) if action.report else None
         if action.command.replays:
             from stillgreen.actions.supervisor.epoch import Epoch

@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import unquote
 
 from stillgreen.actions.checks import own
@@ -72,6 +73,20 @@ def _makers(inputs: Sequence[str], config: Config) -> Iterator[str]:
         pairs = ((output, one) for output in outputs for one in inputs)
         if any(globs.matches(f"{out}/**", one) or globs.matches(one, out) for out, one in pairs):
             yield f"{action.project}#{name}"
+
+
+def with_producers(actions: list[Action]) -> list[Action]:
+    """A payload that a test no longer writes must not pass for one. A build's go in any case."""
+    wanted: dict[str, list[str]] = {}
+    for action in actions:
+        for need in action.needs if action.adapter == f"{WORKSPACE}.contracts" else ():
+            wanted.setdefault(need, []).extend(action.data["files"])
+    return [
+        replace(one, payloads=tuple(wanted[one.address]))
+        if one.address in wanted and not one.builds
+        else one
+        for one in actions
+    ]
 
 
 def verdict(finished: Finished) -> Verdict:
