@@ -14,59 +14,20 @@ from stillgreen.graph.checktrail.strict_json import shown
 from stillgreen.graph.suggest import did_you_mean
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
+MOST_PATTERN = 10_000  # a far longer one overflows the stack of the engine that compiles it
 # The keywords that hold schemas: one, a list, or a table.
-_ONE = [
-    "additionalProperties",
-    "contains",
-    "contentSchema",
-    "else",
-    "if",
-    "items",
-    "not",
-    "propertyNames",
-    "then",
-    "unevaluatedItems",
-    "unevaluatedProperties",
-]
+_ONE = """
+    additionalProperties contains contentSchema else if items not propertyNames then
+    unevaluatedItems unevaluatedProperties
+""".split()  # noqa: SIM905
 _LIST = ["allOf", "anyOf", "oneOf", "prefixItems"]
 _TABLE = ["$defs", "definitions", "dependentSchemas", "patternProperties", "properties"]
-_DATA = [
-    "$anchor",
-    "$comment",
-    "$dynamicAnchor",
-    "$id",
-    "$schema",
-    "const",
-    "contentEncoding",
-    "contentMediaType",
-    "default",
-    "dependentRequired",
-    "deprecated",
-    "description",
-    "enum",
-    "examples",
-    "exclusiveMaximum",
-    "exclusiveMinimum",
-    "format",
-    "maxContains",
-    "maxItems",
-    "maxLength",
-    "maxProperties",
-    "maximum",
-    "minContains",
-    "minItems",
-    "minLength",
-    "minProperties",
-    "minimum",
-    "multipleOf",
-    "pattern",
-    "readOnly",
-    "required",
-    "title",
-    "type",
-    "uniqueItems",
-    "writeOnly",
-]
+_DATA = """
+    $anchor $comment $dynamicAnchor $id $schema const contentEncoding contentMediaType default
+    dependentRequired deprecated description enum examples exclusiveMaximum exclusiveMinimum format
+    maxContains maxItems maxLength maxProperties maximum minContains minItems minLength
+    minProperties minimum multipleOf pattern readOnly required title type uniqueItems writeOnly
+""".split()  # noqa: SIM905
 _KNOWN = {*_ONE, *_LIST, *_TABLE, *_DATA, *REFERENCES}
 # These apply a schema to the same value, so a ring of them never ends.
 IN_PLACE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas")
@@ -116,12 +77,16 @@ def check_node(node: Json, place: str) -> None:
     if "format" in node and node["format"] not in known:
         step = did_you_mean(node["format"], known)
         raise SchemaError(f"{place}/format", "names a format that cannot be checked", step)
-    patterns = {"pattern": [node.get("pattern", "")]}
-    for keyword, own in (
-        patterns | {"patternProperties": node.get("patternProperties", [])}
-    ).items():
-        if not all(map(formats.is_regex, own)):
-            raise SchemaError(f"{place}/{keyword}", "is not a regular expression of ECMAScript")
+    _check_pattern(node.get("pattern", ""), f"{place}/pattern")
+    for pattern in node.get("patternProperties", ()):
+        _check_pattern(pattern, place + pointer(["patternProperties", pattern]))
+
+
+def _check_pattern(pattern: str, place: str) -> None:
+    if len(pattern) > MOST_PATTERN:
+        raise SchemaError(place, f"has more than {MOST_PATTERN:,} characters", "Shorten it.")
+    if not formats.is_regex(pattern):
+        raise SchemaError(place, "is not a regular expression of ECMAScript")
 
 
 def slots(node: Json) -> Iterator[tuple[Any, tuple[Any, ...]]]:

@@ -33,7 +33,7 @@ _EXPRESSION = rf"\{{[+#./;?&=,!@|]?{_VARIABLE}(?:,{_VARIABLE})*\}}"
 
 @cache
 def ecma(pattern: str) -> regress.Regex:
-    """As JavaScript reads it with the `u` flag. Python's `re` means other things by `$` and `\\d`."""
+    """As JavaScript reads it with the `u` flag. Python means other things by `$` and `\\d`."""
     return regress.Regex(pattern, "u")
 
 
