@@ -45,6 +45,7 @@ def test_every_example_is_run_here():
         "architecture",
         "checktrail",
         "ci",
+        "contracts",
         "external-adapter",
         "ledger",
         "pnpm-typescript",
