@@ -43,6 +43,7 @@ def names(report, field, value):
 def test_every_example_is_run_here():
     assert EXAMPLES == [
         "architecture",
+        "baseline",
         "checktrail",
         "ci",
         "contracts",

@@ -51,7 +51,8 @@ def seconds_of(moment: str) -> float:
 
 def gist(message: str) -> str:
     """Without the paths and module names that a move would change."""
-    return _QUALIFIER.sub("", _PATH.sub("/", message))
+    endings = _PATH.sub(lambda path: posixpath.splitext(path[0].rstrip("."))[1][1:] or "/", message)
+    return _QUALIFIER.sub("", endings)
 
 
 def without_names(message: str, *paths: str) -> str:
