@@ -33,6 +33,7 @@ class _Unit(NamedTuple):
 
     used: float
     items: frozenset[Item]
+    is_spare: bool = False  # no check lists it, as with a mutant's result: it gets what is left
 
 
 def trim(
@@ -53,9 +54,11 @@ def trim(
         survey = Survey(store.folder)
         kept: set[Item] = set()
         room = limits.size * fill
-        for used, items in sorted(_units(survey), key=lambda unit: -unit.used):
+        pinned = min(horizon, keep_since)
+        ranked = sorted(_units(survey), key=lambda u: (u.is_spare and u.used < pinned, -u.used))
+        for used, items, _ in ranked:
             cost = sum(survey.files[item].st_size for item in items - kept)
-            if used >= min(horizon, keep_since) or (cost <= room and used > now - limits.age):
+            if used >= pinned or (cost <= room and used > now - limits.age):
                 kept |= items
                 room -= cost
         for name in survey.names(CHECKS):
@@ -63,7 +66,7 @@ def trim(
                 kept.add(Item(CHECKS, name))
         _remove_all_but(kept, survey, horizon)
         # A result saves far more time for its size, so these get only the room that is left.
-        folders.trim(survey.warm, room, now - limits.age, min(horizon, keep_since))
+        folders.trim(survey.warm, room, now - limits.age, pinned)
         for path, status in survey.temporary.items():
             if status.st_mtime < min(horizon, now - ABANDONED_SECONDS):
                 remove(path)
@@ -92,6 +95,7 @@ def _units(survey: Survey) -> list[_Unit]:
 
 def _results(survey: Survey, last_run: dict[str, float]) -> Iterator[_Unit]:
     """A pass keeps its key's failures, since any of them may be what shows it to be flaky."""
+    listed = {key for name in survey.names(CHECKS) for key in survey.document(CHECKS, name) or ()}
     for key in survey.names(KEYS):
         entries = survey.entries(key)
         failures = [survey.needs(entry.record) for entry in entries if entry.status == "failed"]
@@ -103,7 +107,7 @@ def _results(survey: Survey, last_run: dict[str, float]) -> Iterator[_Unit]:
             # A look-up touches records that it then rejects, but not all that is below them.
             touched = min(survey.files[item].st_mtime for item in own)
             used = max(touched, last_run.get(entry.record, 0))
-            yield _Unit(used, own.union([Item(KEYS, key)], *others))
+            yield _Unit(used, own.union([Item(KEYS, key)], *others), key not in listed)
 
 
 def _checkouts(survey: Survey, last_run: dict[str, float]) -> Iterator[_Unit]:
