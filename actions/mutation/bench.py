@@ -6,8 +6,9 @@ among its check's records. So no look-up, status, export or upload of the checko
 
 import time
 from collections.abc import Callable, Mapping
-from copy import deepcopy
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from stillgreen.actions import outputs
 from stillgreen.actions.agenda import with_producers
@@ -15,7 +16,8 @@ from stillgreen.actions.catalog import Catalog
 from stillgreen.actions.history import History
 from stillgreen.actions.keys import Key
 from stillgreen.actions.lookup import Found, Lookup
-from stillgreen.actions.model import Action, Basis
+from stillgreen.actions.model import Action, Basis, Plan
+from stillgreen.actions.mutation.recall import recalled
 from stillgreen.actions.mutation.replica import HaltedError, Replica
 from stillgreen.actions.records import Record
 from stillgreen.actions.request import Request
@@ -27,6 +29,7 @@ from stillgreen.actions.settle import Miss, Settler
 from stillgreen.actions.supervisor.messages import Job
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas import facts as f
+from stillgreen.cas.atomic import DamagedError
 from stillgreen.cas.digest import ActionKey, Digest, digest_of, digest_of_texts
 from stillgreen.cas.stamps import Stamps
 
@@ -54,8 +57,6 @@ class Bench:
         self._checkout, self._request, self._replica = checkout, request, replica
         self._progress, self._is_halted = progress, is_halted
         self._environ = replica.moves.environ(checkout.environ)
-        plan = replica.moves.plan(checkout.plan)
-        self._plan = replace(plan, actions=tuple(replace(a, split=False) for a in plan.actions))
         self._stamps = Stamps()
         self._history: History | None = None  # as the baseline left it; it is never saved
         self.catalog = _Catalog(checkout.store)
@@ -69,50 +70,74 @@ class Bench:
         is_control: bool = False,
     ) -> Round:
         """With what they need. A control takes no pass from the checkout. Raises HaltedError."""
-        started = time.monotonic()
-        self._replica.reset()
-        if edit:
-            self._replica.write(*edit)
-        with self._session(edit, addresses if is_control else set()) as session:
+        if self._is_halted():
+            raise HaltedError
+        started, checkout = time.monotonic(), self._checkout
+        controls = addresses if is_control else set()
+        in_place = _Workspace(checkout.root, checkout.store.folder, checkout.environ)
+        in_place.tree.stamps = checkout.tree.stamps
+        session = self._session(in_place, checkout.plan, edit, controls)
+        with session:
             everything = with_producers(addresses, session)
-            actions = [
-                replace(action, timeout=(timeouts or {}).get(action.address, action.timeout))
-                for action in self._plan.actions
-                if action.address in everything
-            ]
-            self._clear_outputs(actions, session.history)
-            settler = _Settler(session, dict.fromkeys(everything), set())
-            scheduler = Scheduler(settler, self._progress, self._is_halted)
-            if self._progress:
-                self._progress.planned([action.address for action in actions])
-            scheduler.run(actions)
-            if settler.has_written:
-                settle_disturbed(scheduler, actions)
-            if scheduler.halt:
-                raise HaltedError
-            self._history = self._history or session.history
-            ran = {a: result.record for a, result in scheduler.results.items() if result.record}
-            in_copy = frozenset(a for a, record in ran.items() if record.key not in session.plain)
+            actions = [a for a in checkout.plan.actions if a.address in everything]
+            results = recalled(session, actions, edit)
+        if results is None:
+            self._replica.reset()
+            if edit:
+                self._replica.write(*edit)
+            copy = _Workspace(self._replica.root, checkout.store.folder, self._environ)
+            copy.tree.stamps = self._stamps
+            session = self._session(copy, self._plan, edit, controls)
+            with session:
+                results = self._run(session, everything, timeouts or {})
+        self._history = self._history or session.history
+        keys = {address: one.record.key for address, one in results.items() if one.record}
+        in_copy = frozenset(address for address, key in keys.items() if key not in session.plain)
         duration_ms = round((time.monotonic() - started) * 1000)
-        return Round(session.run_id, duration_ms, scheduler.results, in_copy)
+        ordered = {action.address: results[action.address] for action in actions}
+        return Round(session.run_id, duration_ms, ordered, in_copy)
 
-    def _session(self, edit: Edit | None, controls: set[str]) -> "_Session":
+    def _run(
+        self, session: Session, addresses: set[str], timeouts: Mapping[str, float]
+    ) -> dict[str, Result]:
+        actions = [
+            replace(action, timeout=timeouts.get(action.address, action.timeout), split=False)
+            for action in self._plan.actions
+            if action.address in addresses
+        ]
+        self._clear_outputs(actions, session.history)
+        settler = _Settler(session, dict.fromkeys(addresses), set())
+        scheduler = Scheduler(settler, self._progress, self._is_halted)
+        if self._progress:
+            self._progress.planned([action.address for action in actions])
+        scheduler.run(actions)
+        if settler.has_written:
+            settle_disturbed(scheduler, actions)
+        if scheduler.halt:
+            raise HaltedError
+        return scheduler.results
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return self._replica.moves.plan(self._checkout.plan)
+
+    def _session(
+        self, workspace: Workspace, plan: Plan, edit: Edit | None, controls: set[str]
+    ) -> "_Session":
         checkout = self._checkout
-        workspace = _Workspace(self._replica.root, checkout.store.folder, self._environ)
-        workspace.tree.stamps = self._stamps
-        vars(workspace)["plan"] = self._plan
+        vars(workspace)["plan"] = plan
+        workspace.warnings = checkout.warnings if edit is None else {}
         session = _Session(workspace, self._request)
         session.mutant = digest_of_texts(edit[0], digest_of(edit[1])) if edit else UNMUTATED
-        session.controls = controls
-        session.plain = set()
+        session.controls, session.plain = controls, set()
         session.catalog, session.lookup = self.catalog, Lookup(self.catalog, workspace.tree)
-        first = self._history
-        session.history = (
-            deepcopy(first, {id(checkout.store): checkout.store})
-            if first
-            else History(checkout.store, checkout.id)
-        )
-        workspace.warnings = checkout.warnings if edit is None else {}
+        session.history = History(checkout.store, checkout.id)
+        if first := self._history:
+            for address in (action.address for action in plan.actions):
+                past = first.of(address)
+                learned = {"after": past.after, "duration_ms": past.duration_ms}
+                made = {"outputs": past.outputs} if workspace.root != checkout.root else {}
+                session.history.note(address, **learned, **made)
         return session
 
     def _clear_outputs(self, actions: list[Action], history: History) -> None:
@@ -126,7 +151,7 @@ class Bench:
 
 class _Workspace(Workspace):
     def save_stamps(self) -> None:
-        """The copy does not last."""
+        """The copy does not last, and the checkout saves its own."""
 
 
 class _Catalog(Catalog):
@@ -146,15 +171,22 @@ class _Session(Session):
         """What the mutant does not reach still has its unmutated pass."""
         key, own = super().find(action)
         if own.passed or own.failed:
-            # Here a failure is the answer that was asked for, so it is reused too.
             is_answer = self.mutant != UNMUTATED and not (own.passed or action.builds)
-            return key, Found(passed=own.failed) if is_answer else own
+            return key, self._as_hit(own) if is_answer else own
         plain = super().key(action, key.basis)
         self.plain.add(plain.digest)
         others = [] if self.mutant == UNMUTATED else [_apart(plain, UNMUTATED)]
         others += [] if action.address in self.controls else [plain]
         found = (one for one in map(self.lookup.find, others) if one.passed)
         return key, next(found, own)
+
+    def _as_hit(self, found: Found) -> Found:
+        """A mutant's failure is the answer that was asked for, so it is reused like a pass."""
+        if found.failed:
+            with suppress(DamagedError):
+                evidence = self.catalog.store.get(found.failed.record.evidence)
+                return Found(passed=replace(found.failed, evidence=evidence))
+        return found
 
     def explain(self, action: Action, key: Key, found: Found, most: int | None = None) -> list[str]:
         return []

@@ -16,7 +16,6 @@ from stillgreen.actions.mutation.target import mutated
 from stillgreen.actions.mutation.trial import Trials, observation_of, part_of, ruled
 from stillgreen.actions.request import Request, chosen
 from stillgreen.actions.scheduler import Progress
-from stillgreen.actions.turns import turn
 from stillgreen.actions.verdict import Tool, plural
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas.errors import InputError
@@ -67,8 +66,6 @@ class Experimenter:
         try:
             if edits:
                 with lease(workspace.store), Replica(workspace, is_halted) as replica:
-                    with turn(workspace.root, is_halted):  # a build would move files under us
-                        replica.reset()
                     request = replace(self._request, run_timeout=None)
                     self._try(
                         edits, replica, Bench(workspace, request, replica, progress, is_halted)
@@ -127,7 +124,7 @@ class Experimenter:
             reason=reason,
             duration_ms=round((time.monotonic() - self._started) * 1000),
             trials=trials,
-            baseline=baseline and observation_of(baseline),
+            baseline=observation_of(baseline) if baseline else None,
             baseline_checks=tuple(map(part_of, baseline.results.values())) if baseline else (),
             node=node and node.version,
             excluded=workspace.plan.excluded,
@@ -137,8 +134,8 @@ class Experimenter:
 
 def _tests_of(workspace: Workspace, request: Request, recipe: Recipe) -> set[str]:
     plan = workspace.plan
-    if plan.problems:
-        raise InputError(f"{plan.problems[0].problem}")
+    for project in plan.problems:
+        workspace.warn(f"The tests of {project.path} take no part. {project.problem}")
     tests = [a for a in chosen(plan, request) if a.task == "test" and a.skip is None]
     addresses = {action.address for action in tests if not (action.is_extra or action.late)}
     if recipe.is_flat:
@@ -150,7 +147,9 @@ def _tests_of(workspace: Workspace, request: Request, recipe: Recipe) -> set[str
                 f'--test`, and needs no package or variable. Set it to "{WORKSPACE}".'
             )
     if not addresses:
-        raise InputError("There is no test check to try mutants on. See `stillgreen plan test`.")
+        problems = "".join(f" {project.problem}" for project in plan.problems)
+        step = problems or " See `stillgreen plan test`."
+        raise InputError(f"There is no test check to try mutants on.{step}")
     return addresses
 
 

@@ -11,7 +11,8 @@ from stillgreen.actions.verdict import Case
 # Runners report these as failures of whichever test was running.
 _DOES_NOT_LOAD = re.compile(
     r"(SyntaxError|IndentationError|TabError|ImportError|ModuleNotFoundError|ParseError)\b"
-    r"|(Error: )?(Cannot find (module|package) |Failed to (load url|resolve import)|Transform failed)"
+    r"|(Error: )?(Cannot find (module|package) |Failed to (load url|resolve import))"
+    r"|(Error: )?Transform failed"
     r"|(ERR_)?MODULE_NOT_FOUND|(\S+\.)?(NoClassDefFoundError|ExceptionInInitializerError)\b"
     r"|(System\.)?TypeInitializationException"
 ).match

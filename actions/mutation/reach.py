@@ -65,7 +65,8 @@ class Reach:
         return names
 
     def _outputs_of(self, result: Result) -> dict[str, str]:
-        made = outputs.load_or_none(result.record and result.record.outputs, self._catalog.store)
+        digest = result.record.outputs if result.record else None
+        made = outputs.load_or_none(digest, self._catalog.store)
         return {one.name: one.content for one in made if one.content != f.DIRECTORY}
 
     def _sets_of(self, result: Result) -> list[tuple[set[str], set[str]]]:

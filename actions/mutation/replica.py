@@ -16,6 +16,7 @@ from stillgreen.actions.mutation import surroundings
 from stillgreen.actions.mutation.relocation import Relocation, linked_environments
 from stillgreen.actions.observer import bytecode
 from stillgreen.actions.run_folder import RunFolder
+from stillgreen.actions.turns import turn
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas import scratch
 from stillgreen.cas.errors import InputError
@@ -57,8 +58,9 @@ class Replica:
         """Make the copy, or undo all that was done to it. Raises OSError or HaltedError."""
         if not self._entries:
             surroundings.link_neighbours(self.moves)
-        for folder in self.moves.folders:
-            self._restore(folder)
+        with turn(self._workspace.root, self._is_halted):  # a build would move files under us
+            for folder in self.moves.folders:
+                self._restore(folder)
         if self._bytecode:  # it is trusted only if it is younger than its source
             time.sleep(FINE_TICK_NS / 1e9)
         while self._bytecode:

@@ -135,7 +135,8 @@ class Trials:
         if any(one.record and one.record.basis == "observed" for one in results.values()):
             return True
         wrecked = self._bench.settle(set(results), (name, WRECKED), timeouts=self._timeouts())
-        return any(wrecked.results[address].status == "failed" for address in results)
+        ran = (wrecked.results[address] for address in results)
+        return any(one.record is not None and one.status != "passed" for one in ran)
 
     def _unread(self, code: str, reason: str) -> Ruling:
         """To Checktrail, whatever the same tests pass on has survived."""

@@ -1,0 +1,3 @@
+export const withTax = (cents) => Math.round(cents * 1.2);
+
+export const shipping = (cents) => (cents >= 5000 ? 0 : 490);
