@@ -49,6 +49,7 @@ def test_every_example_is_run_here():
         "contracts",
         "external-adapter",
         "ledger",
+        "mutation",
         "pnpm-typescript",
         "review",
         "routes",
