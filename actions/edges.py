@@ -66,7 +66,8 @@ def graph_of(workspace: Workspace) -> Graph:
         )
         for pair in sorted(kinds.keys() | reads.between.keys())
     )
-    shown = {p.path for p in plan.projects if not p.virtual} | {a.project for a in plan.actions}
+    shown = {p.path for p in plan.projects if not p.virtual}
+    shown |= {action.project for action in plan.actions if not action.is_extra}
     all_needs: dict[str, set[str]] = {}
     for edge in edges:
         shown |= {edge.project, edge.dependency}

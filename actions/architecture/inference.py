@@ -3,7 +3,8 @@
 A run with nothing to do comes through here, so it does without networkx.
 """
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import lru_cache
 
 from stillgreen.cas.codec import Json
 from stillgreen.graph.architecture.model import Dependency, Pair
@@ -33,15 +34,13 @@ def reached(starts: Iterable[str], needs: Needs, within: Set[str]) -> set[str]:
 
 def observed_edges(survey: Json, seen: Json, *, is_partial: bool = False) -> list[Dependency]:
     """`is_partial`: other shards may yet explain a read, so a doubtful one is left to `merge`."""
-    needs = declared_needs(survey, development=False)
     users = {address: one for address, one in seen.items() if "use" in one}
-    for one in users.values():
-        needs.setdefault(one["project"], set()).update(one["use"]["reads"])
+    needs_for = _explainer(declared_needs(survey, development=False), users.values())
     unknown = {one["project"] for one in seen.values() if one["state"] != "observed"}
     found: dict[Pair, Dependency] = {}
     for address in sorted(users, key=lambda one: (STATES.index(users[one]["state"]), one)):
         project, use = users[address]["project"], users[address]["use"]
-        touched, reads = set(use["touched"]), use["reads"]
+        touched, reads, needs = set(use["touched"]), use["reads"], needs_for(project)
         explained = reached(use["expected"], needs, touched)
         unsure = unknown & (explained | reads.keys()) if is_partial else set()
         for producer in _first(reads.keys() - explained, needs, touched - explained):
@@ -51,6 +50,26 @@ def observed_edges(survey: Json, seen: Json, *, is_partial: bool = False) -> lis
                 edge = Dependency(project, producer, "observed", file, None, address, is_outdated)
                 found.setdefault(edge.pair, edge)
     return [found[pair] for pair in sorted(found)]
+
+
+def _explainer(declared: Needs, users: Iterable[Json]) -> Callable[[str], Needs]:
+    """For a project, the edges that may explain its reads.
+
+    The reads of those that loaded it do not: two projects would each blame the other.
+    """
+    everything = {project: set(needs) for project, needs in declared.items()}
+    loaders: Needs = {}
+    for one in users:
+        everything.setdefault(one["project"], set()).update(one["use"]["reads"])
+        for other in one["use"]["touched"]:
+            loaders.setdefault(other, set()).add(one["project"])
+
+    @lru_cache(maxsize=4)
+    def needs_for(project: str) -> Needs:
+        behind = reached([project], loaders, everything.keys())
+        return everything | {other: declared.get(other, set()) for other in behind}
+
+    return needs_for
 
 
 def _first(read: set[str], needs: Needs, within: set[str]) -> Iterator[str]:

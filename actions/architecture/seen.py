@@ -7,6 +7,7 @@ from functools import cache
 
 from stillgreen.actions import keys
 from stillgreen.actions.architecture.inference import Needs, declared_needs, reached
+from stillgreen.actions.architecture.installed import Installed
 from stillgreen.actions.glances import is_glanced
 from stillgreen.actions.model import Action
 from stillgreen.actions.reads import file_contents, makers_of
@@ -17,6 +18,7 @@ from stillgreen.cas.atomic import DamagedError
 from stillgreen.cas.codec import Json
 from stillgreen.cas.digest import Digest
 from stillgreen.cas.places import is_under, join
+from stillgreen.graph.files import Files
 from stillgreen.graph.model import Owners
 
 # Tools open these for every member of a workspace, to learn what is in it.
@@ -44,6 +46,8 @@ class _Reader:
         self._all_needs: Needs = declared_needs(survey, development=True)
         self._files_in = cache(self._files)
         self._has_moved = cache(self._moved)
+        installed = Installed(plan.projects, Files(session.workspace.tree))
+        self._needed_in = cache(lambda one: installed.needed_by(session.catalog.fact_set(one)))
         # Such a run may never get to the check again, so its old reads would fail it for ever.
         self._heeds_outdated = session.request.base is None and session.request.shard is None
 
@@ -122,6 +126,10 @@ class _Reader:
             )
             if file := min(opened, default=""):
                 reads[owner] = file
+        if reads:  # only now, since it takes the manifests of all that was loaded
+            expected.update(*map(self._needed_in, record.fact_sets))
+            explained = reached(expected, self._needs, touched.keys())
+            reads = {owner: file for owner, file in reads.items() if owner not in explained}
         if not reads:
             return None
         return {"reads": reads, "touched": sorted(touched), "expected": sorted(expected)}

@@ -85,7 +85,7 @@ def _mentions(project: Project, files: Files) -> dict[str, list[Mention]]:
         text = (files.read(file) or b"").decode(errors="replace")
         for number, line, context in _declaring(text, name):
             place = (file, number, bool(_FOR_DEVELOPMENT.search(context)))
-            for word in _WORD.findall(line):
+            for word in _WORD.findall(line.replace("dependencies.", " ")):  # [dependencies.NAME]
                 whole.setdefault(_plain(word), []).append(place)
                 for part in word.split("/"):
                     parts.setdefault(_plain(part), []).append(place)

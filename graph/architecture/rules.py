@@ -35,9 +35,10 @@ class Rules:
                 self._named.setdefault(project.name, set()).add(project.path)
         self._is_whole = not any(project.problem for project in projects)
         self._members: dict[str, set[str]] = {}  # of each layer
-        policy = self._adopted(*given) if given else self._layered(settings)
+        own = self._layered(settings)
+        policy = self._adopted(*given) if given else own
         self._members |= {name: set() for name in settings.layers}
-        for path, layer in (policy.layers or {}).items():
+        for path, layer in (own.layers or policy.layers or {}).items():
             self._members.setdefault(layer, set()).update({path} & self._paths)
         self.policy = replace(policy, bans=self._bans("forbid", settings.forbid))
         self.ignored = self._bans("ignore", settings.ignore)

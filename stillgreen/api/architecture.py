@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from stillgreen.actions.architecture.answer import judgement_of
@@ -93,9 +94,7 @@ def of_workspace(session: "Session", policy: str | None, label: str = "--{}") ->
             f"file with {label.format('policy')}."
         )
     if given and settings:  # how to read the graph still holds, but no rule does
-        settings = Settings(
-            development=settings.development, observed=settings.observed, ignore=settings.ignore
-        )
+        settings = replace(settings, forbid=())
     survey = surveyed(plan.projects, config, files, settings or Settings(), given and given[:2])
     data = survey | learned(survey, seen_in(session, survey))
     found = judgement_of(data)
