@@ -1,6 +1,6 @@
 """What a finished check amounts to. Skipped, empty or unproven work is never a pass."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -38,6 +38,9 @@ class Finding(NamedTuple):
         place = {"file": self.file, "line": self.line}
         known = {key: value for key, value in place.items() if value}
         return {"ruleId": self.rule, "level": self.level, "message": self.message, **known}
+
+
+LOAD_ERROR = "LoadError"  # a `Case.cause`: the test loaded a module, and that threw
 
 
 class Case(NamedTuple):
@@ -165,6 +168,15 @@ def of_findings(findings: list[Finding], exit_code: int, *, is_complete: bool = 
         return replace(of_exit_code(exit_code), exit_code_only=False)
     count = sum(finding.level == "error" for finding in findings) or len(findings)
     return verdict.instead("failed", "findings", f"{plural(count, 'finding')} to fix.")
+
+
+def held_to(verdict: Verdict, rules: Callable[[Verdict], Verdict]) -> Verdict:
+    """`rules` look for gaps in a pass. Findings outrank a gap, but are then not shown to be all."""
+    if verdict.status == "passed":
+        return rules(verdict)
+    if verdict.code == "findings" and rules(replace(verdict, status="passed")).status != "passed":
+        return replace(verdict, findings_complete=False)
+    return verdict
 
 
 def of_exit_code(exit_code: int) -> Verdict:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from stillgreen.graph import config_forms as forms
 
 if TYPE_CHECKING:
-    from stillgreen.graph.config import Config
+    from stillgreen.graph.config import Config, Rules
 
-RULES = {"path": forms.as_path}
+RULES: "Rules" = {"path": forms.as_path}
 
 
 def read(config: "Config", table: object) -> str | None:

@@ -9,6 +9,7 @@ from jsonschema import validate
 import stillgreen
 from stillgreen.actions.baseline import expiry
 from stillgreen.actions.baseline.marks import seconds_of
+from stillgreen.actions.sharing import vetting
 from stillgreen.reports.github import github_log
 from stillgreen.reports.page import Page
 from stillgreen.reports.run_text import write_run
@@ -32,7 +33,11 @@ def test_old_findings_pass_and_a_new_one_fails(linted):
     with pytest.raises(stillgreen.InputError, match="Pass --force"):
         linted.create()
     assert states(linted) == dict.fromkeys("ab", ("passed", "executed"))
-    assert states(linted) == dict.fromkeys("ab", ("passed", "cache"))
+    cached = linted.report()
+    assert [one.origin for one in cached.checks] == ["cache", "cache"]
+    result = cached._run.results[0]  # as a shared cache would hand it over
+    assert vetting.record_in(result.record.encode()).verdict.baseline["waived"] == 1
+    vetting.check_evidence(result.evidence.encode())
 
     (linted.root / "a/a.py").unlink()
     linted.write("a/moved.py", "\n\nimport os\nimport sys\n\na = 1\nprint(a)\n")

@@ -45,6 +45,25 @@ def test_mypy(linted):
     assert "may not be whole" in left_out(linted, "python.mypy")["a#python.mypy"]
 
 
+@pytest.mark.parametrize(
+    ("check", "settings"),
+    [
+        ("python.ruff", '[tool.ruff]\nexclude = ["other.py"]\n'),
+        ("python.mypy", '[[tool.mypy.overrides]]\nmodule = "other"\nignore_errors = true\n'),
+    ],
+    ids=["ruff", "mypy"],
+)
+def test_waiving_hides_no_gap_of_a_check_that_checktrail_lists(linted, check, settings):
+    policy = {"schemaVersion": 1, "projects": [{"path": "a", "checks": [check]}]}
+    linted.write("checktrail.json", json.dumps(policy))
+    linted.write("a/a.py", "import os\n\nn: int = ''\n")
+    linted.write("a/other.py", "n = 1\n")
+    assert left_out(linted) == {}
+    linted.write("a/pyproject.toml", f'[project]\nname = "a"\n{settings}')
+    found = linted.one()
+    assert found["status"] == "failed" and "may not be whole" in found["reason"]
+
+
 def test_eslint_and_tsc_in_scripts(shell):
     def scripts(**texts):
         shell.write("package.json", json.dumps({"name": "one", "scripts": texts}))

@@ -132,7 +132,9 @@ def _verdict(finished: Finished) -> Verdict:
     if errors and all(not one.file and _BAD_FLAG.match(one.message) for one in errors):
         reason = f"Clang refuses a flag: {errors[0].message}. Use a newer Clang, or drop the flag."
         return not_run("error", "bad-configuration", reason)
-    result = of_findings(findings, int("1" in codes), is_complete=is_whole)
+    # Where only warnings fail it, a baseline could waive those, and the gaps below go unasked.
+    is_unproven = finished.action.strict and errors and all(e.rule.startswith("-W") for e in errors)
+    result = of_findings(findings, int("1" in codes), is_complete=is_whole and not is_unproven)
     if result.status != "passed":
         return result
     if not is_whole:

@@ -70,7 +70,8 @@ def concluded(
     said = re.search(version, finished.reports["version"].decode(errors="replace"))
     verdict = replace(verdict, tools=(Tool(tool, said and said[1], finished.action.data["tool"]),))
     if faulty:
-        return verdict
+        has_doubts = any(doubt_of(run) for run in runs if run not in faulty)
+        return replace(verdict, findings_complete=False) if has_doubts else verdict
     if unexplained:
         run = unexplained[0]
         reason = f"{tool} exited with {run.exit_code} on {run.path}. See its output."

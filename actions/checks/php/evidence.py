@@ -95,13 +95,15 @@ def disagreeing(verdict: Verdict, why: str) -> Verdict:
 
 def covering(finished: Finished, verdict: Verdict, handled: Iterable[str], step: str) -> Verdict:
     """A pass needs every planned file among `handled`, which are relative to the root."""
-    if verdict.status != "passed":
+    if verdict.status != "passed" and verdict.code != "findings":
         return verdict
     real = finished.files.real
     seen = set(map(real, handled))
     left = [path for path in finished.action.scope if real(path) not in seen]
     if not left:
         return verdict
+    if verdict.status != "passed":
+        return replace(verdict, findings_complete=False)
     more = f" and {plural(len(left) - 1, 'more file')}" if len(left) > 1 else ""
     return verdict.instead("inconclusive", "scope-gap", f"It left out {left[0]}{more}. {step}")
 
@@ -124,7 +126,7 @@ def concluded(finished: Finished, verdict: Verdict, *more: Tool) -> Verdict:
         reason = f"{stale} differs from its source. Run `composer reinstall` for that package."
         if verdict.status == "passed":
             return verdict.instead("inconclusive", "stale-install", reason)
-        return replace(verdict, reason=f"{verdict.reason} {reason}")
+        return replace(verdict, reason=f"{verdict.reason} {reason}", findings_complete=False)
     return verdict
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stillgreen.actions.checks.adapter import CheckKind, Context, Finished
 from stillgreen.actions.checks.php import composer, evidence
 from stillgreen.actions.model import Action
-from stillgreen.actions.verdict import Finding, Verdict
+from stillgreen.actions.verdict import Finding, Verdict, held_to
 from stillgreen.cas.codec import Json
 from stillgreen.graph.model import Project
 
@@ -45,11 +45,14 @@ def _judged(finished: Finished) -> Verdict:
     if report is None:
         return evidence.without_report(finished)
     result = evidence.of_report(finished, [_finding(finished, one) for one in report["files"]])
-    if result.status != "passed":
-        return result
+    return held_to(result, lambda one: _with_gaps(finished, one))
+
+
+def _with_gaps(finished: Finished, result: Verdict) -> Verdict:
     # A clean report is also that of a run on nothing. The cache names what passed.
     cache = evidence.document(evidence.text(finished, "cache")) or {}
     passed = [finished.relative(path) for path in cache.get("hashes") or ()]
+    passed += [one.file for one in result.findings if one.file]
     if not finished.action.strict:
         reason = "It checked no file. Check `exclude` in pint.json."
         return result if passed else result.instead("inconclusive", "no-files", reason)

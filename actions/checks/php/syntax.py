@@ -52,5 +52,6 @@ def verdict(finished: Finished) -> Verdict:
         for path in finished.action.scope
         if (line := f"{_PASSED}./{relative(path, project)}") in lines or f"{line}\n" in output
     )
-    result = evidence.covering(finished, result, passed, "Run `php -l` on it.")
+    faulty = (one.file for one in findings if one.file)
+    result = evidence.covering(finished, result, (*passed, *faulty), "Run `php -l` on it.")
     return evidence.concluded(finished, result)

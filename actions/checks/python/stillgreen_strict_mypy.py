@@ -50,7 +50,16 @@ def _is_ignored_whole(text: str) -> bool:
 
 
 def main() -> None:
-    base.main()  # returns only if mypy ran to its end and found no error
+    try:
+        base.main()  # returns only if mypy ran to its end and found no error
+    except SystemExit as ending:
+        if ending.code == 1:  # it found errors, which a baseline may waive
+            report_sources()
+        raise
+    report_sources()
+
+
+def report_sources() -> None:
     quiet = io.StringIO()  # it has already printed its warnings
     with evidence.search(True):
         process = import_module("mypy.main").process_options

@@ -10,7 +10,9 @@ for list in files samples; do
     shift
 done
 
-/bin/sh "$scratch/stillgreen_ruff.sh" "$ruff" "$reports" --force-exclude "@$scratch/files" "$@" || exit
+/bin/sh "$scratch/stillgreen_ruff.sh" "$ruff" "$reports" --force-exclude "@$scratch/files" "$@"
+code=$?
+[ "$code" -le 1 ] || exit "$code"
 
 # Settings that cannot be shown leave an empty report, which is never a pass.
 number=0
@@ -18,3 +20,4 @@ while IFS= read -r file; do
     "$ruff" check "$file" "$@" --no-cache --show-settings >"$reports/settings-$number" 2>/dev/null
     number=$((number + 1))
 done <"$scratch/samples"
+exit "$code"

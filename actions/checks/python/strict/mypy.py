@@ -8,7 +8,7 @@ from stillgreen.actions.checks.adapter import Context, Finished
 from stillgreen.actions.checks.python import mypy, runs, settings
 from stillgreen.actions.checks.python.strict import scope
 from stillgreen.actions.model import SCRATCH, Action
-from stillgreen.actions.verdict import Verdict
+from stillgreen.actions.verdict import Verdict, held_to
 from stillgreen.graph.model import Project
 
 RUNNER = "stillgreen_strict_mypy.py"
@@ -41,9 +41,10 @@ def action_of(project: Project, context: Context) -> Action:
 
 
 def judged(finished: Finished, verdict: Verdict) -> Verdict:
-    verdict = scope.with_errors_failing(verdict)
-    if verdict.status != "passed":
-        return verdict
+    return held_to(scope.with_errors_failing(verdict), lambda one: _with_gaps(finished, one))
+
+
+def _with_gaps(finished: Finished, verdict: Verdict) -> Verdict:
     ends = [event for event in finished.events(runs.REPORT) if event["event"] == "sources"]
     counts = [int(count) for count in _COUNT.findall(finished.stdout)]
     if not ends:

@@ -8,7 +8,7 @@ from stillgreen.actions.checks.adapter import Context, Finished
 from stillgreen.actions.checks.python import ruff, settings
 from stillgreen.actions.checks.python.strict import ruff_rules, scope
 from stillgreen.actions.model import REPORTS, SCRATCH, Action
-from stillgreen.actions.verdict import Verdict
+from stillgreen.actions.verdict import Verdict, held_to
 from stillgreen.cas.places import join, parent_of
 from stillgreen.graph.model import Project, folders_up
 
@@ -53,9 +53,10 @@ def _home_of(folder: str, project: Project, context: Context) -> str:
 
 
 def judged(finished: Finished, verdict: Verdict) -> Verdict:
-    verdict = scope.with_errors_failing(verdict)
-    if verdict.status != "passed":
-        return verdict
+    return held_to(scope.with_errors_failing(verdict), lambda one: _with_gaps(finished, one))
+
+
+def _with_gaps(finished: Finished, verdict: Verdict) -> Verdict:
     files, log = finished.action.scope, os.fsdecode(finished.reports.get("verbose.log", b""))
     checked = {*map(finished.relative, _CHECKED.findall(log))}
     verdict = scope.with_gap(

@@ -48,10 +48,8 @@ def typed(names: Sequence[str], patterns: Sequence[str]) -> str:
 
 def with_gap(verdict: Verdict, names: Sequence[str], sentence: str, code: str = GAP) -> Verdict:
     """Only a pass gives way, so a failure outranks every gap. `sentence` has {} for the names."""
-    if not names:
+    if not names or verdict.status != "passed":
         return verdict
-    if verdict.status != "passed":
-        return replace(verdict, findings_complete=False)
     more = f" and {len(names) - 3} more" if len(names) > 3 else ""
     return verdict.instead("inconclusive", code, sentence.format(", ".join(names[:3]) + more))
 
