@@ -29,6 +29,8 @@ def obstacle(check_id: str, task: str, verdict: Verdict) -> str | None:
     """Why no baseline can turn this failure into a pass."""
     if task not in TASKS or verdict.tests:
         return "a build cannot be waived" if task == "build" else "tests cannot be waived"
+    if check_id == "architecture":  # the one cycle that it shows of a group may hide others
+        return "an exception to the architecture belongs in its policy"
     findings = [one for one in verdict.findings if not is_remark(check_id, one)]
     if verdict.code != "findings" or not findings:
         return "no finding explains its failure"

@@ -62,7 +62,7 @@ def _answer(desk: Desk, asked: Json) -> "Answer":
     except InputError as error:
         if desk.detailed:
             raise Refusal(clipped(str(error))) from error
-        field = next((name for name in _FILES if str(error).startswith(f"`{name}`")), None)
-        cause = f"`{field}` is not a valid file of its kind of at most 8 MiB."
+        faulty = next((name for name in _FILES if str(error).startswith(f"`{name}`")), None)
+        cause = f"`{faulty}` is not a valid file of its kind of at most 8 MiB."
         other = "The workspace has no valid architecture policy. Give `policy`."
-        raise Refusal(f"{cause if field else other} {WITHHELD}") from error
+        raise Refusal(f"{cause if faulty else other} {WITHHELD}") from error
