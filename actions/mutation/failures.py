@@ -4,9 +4,8 @@ import re
 from collections import Counter
 
 from stillgreen.actions.mutation.model import Ruling
-from stillgreen.actions.mutation.syntax import runs_on_import
 from stillgreen.actions.results import Result
-from stillgreen.actions.verdict import Case
+from stillgreen.actions.verdict import LOAD_ERROR, Case
 
 # Runners report these as failures of whichever test was running.
 _DOES_NOT_LOAD = re.compile(
@@ -33,9 +32,12 @@ TIMEOUT = Ruling(
 _UNLOADED = Ruling(
     "inconclusive", "does-not-load", "could not compile, import or collect its tests as before."
 )
-_CRASH = Ruling("inconclusive", "crashed", "crashed, which is no verdict of a test.")
+_CRASH = Ruling("inconclusive", "crashed", "crashed or ended early, which is no verdict of a test.")
 _OTHER_TESTS = Ruling("inconclusive", "tests-differ", "did not run the tests that it ran before.")
 _NO_ASSERTION = Ruling("inconclusive", "not-an-assertion", "failed, but not only in assertions.")
+_NO_TEST_FAILED = Ruling(
+    "inconclusive", "no-test-evidence", "failed, but no test did. Is it over a coverage limit?"
+)
 _NO_CASES = Ruling(
     "inconclusive",
     "no-test-evidence",
@@ -48,9 +50,7 @@ def cases_of(result: Result) -> tuple[Case, ...]:
     return evidence.cases if evidence else ()
 
 
-def killers(
-    before: Result, after: Result, edit: tuple[str, bytes], is_flat: bool
-) -> list[str] | Ruling:
+def killers(before: Result, after: Result, is_flat: bool) -> list[str] | Ruling:
     """The tests that caught it, which are none if it passed; or why the check shows nothing.
 
     A ruling's reason goes on from the check's address.
@@ -74,13 +74,14 @@ def killers(
     failed = [c for c in now if c.status == "failed" and not _IS_DERIVED(c.cause or c.message)]
     # A runner makes up a case for a file that it could not load.
     unloaded = {case.message for case in failed if case.name not in passed}
-    doubts = [_doubt(case, passed, unloaded, edit) for case in failed]
+    doubts = [_doubt(case, passed, unloaded) for case in failed]
     caught = [case for case, doubt in zip(failed, doubts, strict=True) if doubt is None]
     if not caught or (is_flat and any(doubts)):
-        has_ended_badly = verdict.code == "exit-code" and has_same_tests
-        reason = "failed, though none of its tests did. Look at its coverage limit or its hooks."
-        otherwise = Ruling("inconclusive", "no-test-evidence", reason)
-        return next(filter(None, doubts), otherwise if has_ended_badly else _UNLOADED)
+        if doubt := next(filter(None, doubts), None):
+            return doubt
+        if verdict.code != "exit-code":
+            return _UNLOADED
+        return _NO_TEST_FAILED if has_same_tests else _CRASH
     if is_flat and any(case.cause != "AssertionError" for case in caught):
         return _NO_ASSERTION
     if is_flat and (not has_same_tests or any(case.status == "skipped" for case in now)):
@@ -88,12 +89,8 @@ def killers(
     return list(dict.fromkeys(case.name for case in caught))
 
 
-def _doubt(
-    case: Case, passed: set[str], unloaded: set[str], edit: tuple[str, bytes]
-) -> Ruling | None:
-    if case.name not in passed:
-        return _UNLOADED
-    if case.file == edit[0] and runs_on_import(*edit, case.line):
+def _doubt(case: Case, passed: set[str], unloaded: set[str]) -> Ruling | None:
+    if case.name not in passed or case.cause == LOAD_ERROR:
         return _UNLOADED
     if (case.cause or case.message).startswith(("assert ", "AssertionError")):
         return None  # whatever its message quotes

@@ -1,6 +1,5 @@
 """Mutants that break while they are loaded. A test that loads one late would seem to kill it."""
 
-import ast
 import json
 import os
 import subprocess
@@ -21,24 +20,6 @@ def breaks_syntax(name: str, before: bytes, after: bytes, node: str | None, spar
         return any(_node_takes(node, f"{spare}/syntax{kind}", before) for kind in (".cjs", ".mjs"))
     parse = _PARSERS.get(ending)
     return parse is not None and not _takes(parse, after) and _takes(parse, before)
-
-
-def runs_on_import(name: str, content: bytes, line: int | None) -> bool:
-    """Whether that line of a Python file is outside every function's body."""
-    if not (line and name.endswith(".py") and _takes(_compile, content)):
-        return False
-    with warnings.catch_warnings(action="ignore"):
-        nodes = ast.walk(ast.parse(content))
-    for node in nodes:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            first = node.body[0].lineno
-        elif isinstance(node, ast.Lambda):
-            first = node.lineno
-        else:
-            continue
-        if first <= line <= (node.end_lineno or first):
-            return False
-    return True
 
 
 def _compile(content: bytes) -> None:

@@ -55,7 +55,7 @@ class Trials:
             for address, result in found.results.items()
             if result.status != "passed" or reach.touches(result, changed)
         }
-        answers = {a: self._answer(result, edit, changed) for a, result in reached.items()}
+        answers = {a: self._answer(result, changed) for a, result in reached.items()}
         self._confirm_kills(answers)
         ruling = self._ruling(answers, left_out, found, name)
         parts = tuple(_part(reached[address], answer) for address, answer in answers.items())
@@ -67,7 +67,7 @@ class Trials:
         has_gaps = self._is_flat and (tests is None or tests.skipped > 0)
         return result.status == "passed" and not (result.flaky or has_gaps)
 
-    def _answer(self, result: Result, edit: Edit, changed: set[str]) -> list[str] | Ruling:
+    def _answer(self, result: Result, changed: set[str]) -> list[str] | Ruling:
         """The tests that killed the mutant, or why the check cannot say."""
         reach, before = self._reach, self._baseline.results.get(result.address)
         if stray := reach.stray_source(result, changed):
@@ -81,7 +81,7 @@ class Trials:
                 return failures.TIMEOUT
             failed = Ruling("inconclusive", "build-failed", "could not build the mutant.")
             return [] if result.status == "passed" else failed
-        answer = failures.killers(before, result, edit, self._is_flat)
+        answer = failures.killers(before, result, self._is_flat)
         if isinstance(answer, list) and result.flaky:
             return Ruling("inconclusive", "flaky", "has both passed and failed on this mutant.")
         if isinstance(answer, list) and not reach.reads(result, changed):

@@ -14,7 +14,7 @@ import pytest
 from support import npm
 from support.go_module import Module
 from support.mutants import killers, mutate, origins, rulings
-from support.repos import COMMAND, IS_DECLARED, NodeRepo, PythonRepo
+from support.repos import COMMAND, IS_DECLARED, JestRepo, NodeRepo, PythonRepo, VitestRepo
 from support.shell import ShellRepo
 from support.tools import need
 
@@ -59,13 +59,12 @@ def test_pytest_imports_the_copy_through_an_editable_install(tmp_path, place):
     repo.env["VIRTUAL_ENV"] = str(venv)
     repo.replace("packages/shop/pyproject.toml", '"../money", ', "")
     source = repo.source("money")
-    # Of one size, and in one second: bytecode of either would do for the other.
-    mutations = {"wrong": (source, "20", "21"), "same": (source, "= 20", "=+20")}
-    wanted = {"wrong": "killed", "same": "survived"}
+    mutations, wanted = {"wrong": (source, "20", "21")}, {"wrong": "killed"}
     if place.startswith("repo"):
         assert repo.run().code == 0
+        mutations["same"] = (source, "= 20", "=+20")  # as is its size, which bytecode goes by
         mutations |= {"import": (source, "20", "nope"), "syntax": (source, "20", "(")}
-        wanted |= {"import": "does-not-load", "syntax": "does-not-load"}
+        wanted |= {"same": "survived", "import": "does-not-load", "syntax": "does-not-load"}
     report = mutate(repo, mutations, projects=["shop", "blog"])
     assert rulings(report) == wanted, report["baseline"]
     wrong = report["trials"]["wrong"]
@@ -91,6 +90,16 @@ def test_typescript_reaches_a_consumer_through_dist_and_an_absolute_link(tmp_pat
     report = mutate(repo, {"wrong": (source, "20", "21"), "type": (source, "20", '"20"')})
     assert rulings(report) == {"wrong": "killed", "type": "build-failed"}
     assert killers(report["trials"]["wrong"]) == {"packages/shop#javascript.node-test": ["main"]}
+
+
+@slow
+@pytest.mark.parametrize("kind", [NodeRepo, VitestRepo, JestRepo])
+def test_a_module_that_throws_while_a_test_imports_it_is_not_killed(tmp_path, kind):
+    repo = kind(tmp_path)
+    source = repo.source("money")
+    mutations = {"wrong": (source, "20", "21"), "throws": (source, "20", "nope")}
+    report = mutate(repo, mutations, projects=["shop"])
+    assert rulings(report) == {"wrong": "killed", "throws": "does-not-load"}
 
 
 @slow

@@ -8,6 +8,7 @@ from typing import Literal
 
 from stillgreen.actions.checks.adapter import CheckKind, Finished
 from stillgreen.actions.checks.javascript.runner import Additions, Invocation, Reading
+from stillgreen.actions.checks.javascript.traces import cause_in
 from stillgreen.actions.model import JOBS, SCRATCH
 from stillgreen.actions.verdict import Case, Tool
 from stillgreen.cas import codec
@@ -151,4 +152,4 @@ def _failed(finished: Finished, case: Case, messages: list[str]) -> Case:
     # Jest puts a page of advice before a syntax error.
     start = max(text.find("SyntaxError: "), 0) if "unexpected token" in text else 0
     message = re.split(r"\n\s+(?:at |>? *\d+ \|)", text[start:], maxsplit=1)[0]
-    return case._replace(file=file, line=line, message=message.strip())
+    return case._replace(file=file, line=line, message=message.strip(), cause=cause_in(text))

@@ -69,4 +69,5 @@ def _case(finished: Finished, event: Json) -> Case:
     file = finished.relative(event["file"]) if event["file"] else None
     file, line = traces.place(finished, event["stack"], file)
     name = event["name"] or file or "Loading the tests"
-    return Case(name, event["status"], file, line, traces.plain(event["message"]), event["ms"])
+    message, cause = traces.plain(event["message"]), traces.cause_in(event["stack"])
+    return Case(name, event["status"], file, line, message, event["ms"], cause)

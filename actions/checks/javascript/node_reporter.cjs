@@ -41,7 +41,9 @@ function ofError(error, file) {
 
 // Node's own word for a failure that is no exception, or else the exception's class.
 function kindOf(error) {
-  const { code, name } = error?.cause ?? {};
+  const { code, name, stack } = error?.cause ?? {};
+  const inTest = String(stack).split("node:internal/test_runner/")[0];
+  if (/^\s+at (ModuleJob\.run|Module\._compile) /m.test(inTest)) return "LoadError";
   if (code === "ERR_ASSERTION") return "AssertionError";
   const kind = name && code !== "ERR_TEST_FAILURE" ? name : error?.failureType;
   return /^\w{1,80}$/.test(kind ?? "") ? String(kind) : "";

@@ -8,8 +8,9 @@ from fnmatch import fnmatchcase
 from stillgreen.actions.checks.adapter import CheckKind, Finished
 from stillgreen.actions.checks.javascript.package import Package
 from stillgreen.actions.checks.javascript.runner import Additions, Invocation, Reading
+from stillgreen.actions.checks.javascript.traces import case_of
 from stillgreen.actions.model import JOBS, SCRATCH
-from stillgreen.actions.verdict import Case, Finding, Tool
+from stillgreen.actions.verdict import Finding, Tool
 from stillgreen.cas.codec import Json
 
 VERSION = 2
@@ -107,17 +108,13 @@ def read(finished: Finished, report: str, data: Json) -> Reading | None:
     def file_of(event: Json) -> str | None:
         return finished.relative(event["file"]) if event["file"] else None
 
-    def case_of(e: Json) -> Case:
-        cause = e.get("cause", "")
-        return Case(e["name"], e["status"], file_of(e), e["line"], e["message"], e["ms"], cause)
-
     findings = tuple(
         Finding("suite-failed", f"{e['name']}: {e['message']}", file_of(e), e["line"])
         for e in events
         if e["event"] == "suite-failed"
     )
     return Reading(
-        cases=tuple(case_of(event) for event in events if event["event"] == "case"),
+        cases=tuple(case_of(event, file_of(event)) for event in events if event["event"] == "case"),
         findings=findings,
         tools=tuple(Tool("node", e["version"], e["path"]) for e in events if e["event"] == "start"),
         is_complete=kinds.count("end") == len(names) and "cut-off" not in kinds,

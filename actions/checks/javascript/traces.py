@@ -5,7 +5,8 @@ import re
 from urllib.parse import unquote
 
 from stillgreen.actions.checks.adapter import Finished
-from stillgreen.actions.verdict import Verdict, of_cases
+from stillgreen.actions.verdict import LOAD_ERROR, Case, Verdict, of_cases
+from stillgreen.cas.codec import Json
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # Node heads a syntax error with its place, and Babel names it in the message.
@@ -13,6 +14,15 @@ _SYNTAX = re.compile(
     r"\A(file://)?(/[^\n]+):(\d+)\n|SyntaxError: ()(/[^\n]+?): [^\n]*\((\d+):\d+\)"
 )
 _FRAME = re.compile(r"(?m)^\s+at (?:[^\n]*? \(|async )?(file://)?([^\n]+?):(\d+):\d+\)?$")
+_LOADER = re.compile(
+    r"(?m)^\s+at (async )?(ModuleJob\.run|Module\._compile|Runtime\._execModule"
+    r"|SourceTextModule\.evaluate)\b"
+)
+
+
+def cause_in(stack: str) -> str:
+    """For runners that start a test only once its file has loaded."""
+    return LOAD_ERROR if _LOADER.search(stack) else ""
 
 
 def plain(text: str) -> str:
@@ -32,6 +42,12 @@ def place(finished: Finished, stack: str, file: str | None) -> tuple[str | None,
     own = [one for one in inside if one[0] == file]
     first = inside[:1] if syntax else own or inside
     return first[0] if first else (file, None)
+
+
+def case_of(event: Json, file: str | None) -> Case:
+    """From a line of one of our reporters."""
+    rest = (event["line"], event["message"], event["ms"], event.get("cause", ""))
+    return Case(event["name"], event["status"], file, *rest)
 
 
 def no_tests() -> Verdict:

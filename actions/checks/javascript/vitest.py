@@ -2,8 +2,9 @@
 
 from stillgreen.actions.checks.adapter import CheckKind, Finished
 from stillgreen.actions.checks.javascript.runner import Additions, Invocation, Reading
+from stillgreen.actions.checks.javascript.traces import case_of
 from stillgreen.actions.model import JOBS, REPORTS, SCRATCH
-from stillgreen.actions.verdict import Case, Finding, Tool
+from stillgreen.actions.verdict import Finding, Tool
 from stillgreen.cas.codec import Json
 from stillgreen.cas.places import join
 
@@ -51,11 +52,7 @@ def read(finished: Finished, report: str, data: Json) -> Reading | None:
         if e["event"] in ("suite-failed", "unhandled-error")
     )
     return Reading(
-        cases=tuple(
-            Case(e["name"], e["status"], file_of(e), e["line"], e["message"], e["ms"])
-            for e in events
-            if e["event"] == "case"
-        ),
+        cases=tuple(case_of(event, file_of(event)) for event in events if event["event"] == "case"),
         findings=findings,
         tools=tuple(Tool("vitest", e["version"], e["path"]) for e in events if "version" in e),
         is_complete=sum(e["event"] == "end" for e in events) == len(names),

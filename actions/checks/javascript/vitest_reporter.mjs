@@ -11,6 +11,7 @@ const log = `${env.STILLGREEN_REPORTS}/${report}.vitest.${pid}`;
 const record = (event) => appendFileSync(log, `${JSON.stringify(event)}\n`);
 const plain = (text) => String(text).replace(/\x1b\[[\d;]*m/g, "").replace(/\p{Cs}/gu, "\ufffd");
 const FRAME = /^\s+at (?:.*? \(|async )?(?:file:\/\/)?(\/.*?):(\d+):\d+\)?$/gm;
+const LOADER = /^\s+at .*\b(_?runInlinedModule|runModule|ModuleJob\.run|Module\._compile) /m;
 
 function ofError(error, file) {
   const frames = [...String(error?.stack ?? "").matchAll(FRAME)];
@@ -20,7 +21,8 @@ function ofError(error, file) {
   ].filter((one) => one.file?.startsWith("/") && !one.file.includes("/node_modules/"));
   const place = places.find((one) => one.file === file) ?? places[0];
   const message = plain(error?.message ?? error ?? "");
-  return { file: place?.file ?? file ?? null, line: place?.line ?? null, message };
+  const cause = LOADER.test(error?.stack ?? "") ? "LoadError" : "";
+  return { file: place?.file ?? file ?? null, line: place?.line ?? null, message, cause };
 }
 
 // Returns whether every test below `task` came to an end.

@@ -7,7 +7,7 @@ from typing import Any
 
 from stillgreen.actions.checks.adapter import Context, Finished
 from stillgreen.actions.checks.python import copies, installers, runs, tools
-from stillgreen.actions.verdict import Case, Verdict
+from stillgreen.actions.verdict import LOAD_ERROR, Case, Verdict
 from stillgreen.cas.codec import Json
 from stillgreen.graph.model import Project
 
@@ -24,11 +24,12 @@ def describe(
 
 
 def cases(finished: Finished, events: list[Json]) -> list[Case]:
-    return [
-        Case(e["name"], e["status"], *best_place(finished, e["places"]), e["message"], e["ms"])
-        for e in events
-        if e["event"] == "case"
-    ]
+    def case_of(e: Json) -> Case:
+        place = best_place(finished, e["places"])
+        cause = LOAD_ERROR if ["<import>", None] in e["places"] else ""
+        return Case(e["name"], e["status"], *place, e["message"], e["ms"], cause)
+
+    return [case_of(event) for event in events if event["event"] == "case"]
 
 
 def best_place(

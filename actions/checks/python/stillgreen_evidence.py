@@ -93,18 +93,23 @@ def exempt_conftests(manager: Any) -> bool:
 
 
 def places_of(error: BaseException) -> list[Any]:
-    """The files and lines that an exception went through, outermost first."""
+    """The files and lines that an exception went through, outermost first.
+
+    They start with `<import>` if it was raised while a module loaded.
+    """
     places: list[Any] = []
-    entry = error.__traceback__
+    entry, on_import = error.__traceback__, False
     while entry:
         frame = entry.tb_frame
         path = frame.f_code.co_filename
         if "-packages/" not in path and "__tracebackhide__" not in frame.f_code.co_varnames:
             places.append([path, entry.tb_lineno])
+        if frame.f_code.co_name == "<module>" and frame.f_globals.get("__file__") == path:
+            on_import = on_import or frame.f_globals.get("__name__") != "__main__"
         entry = entry.tb_next
     if isinstance(error, SyntaxError) and str(error.filename).endswith(".py"):
         places.append([str(error.filename), error.lineno])
-    return places[-MOST_PLACES:]
+    return [["<import>", None]] * on_import + places[-MOST_PLACES:]
 
 
 def message_of(error: BaseException) -> str:
