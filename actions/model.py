@@ -34,6 +34,7 @@ class Command:
     argv: tuple[str, ...] = ()  # the first is an absolute path; a user's arguments are appended
     native: str = ""  # the shell line that a person would type there
     native_separator: str = ""  # what goes between that line and more arguments, such as " --"
+    native_end: str = ""  # its last words, if more arguments go before them, such as " ./..."
     env: dict[str, str] = field(default_factory=dict)
     prepend: dict[str, str] = field(default_factory=dict)  # put before the user's own value
     keyed_env: tuple[str, ...] = ()  # the user's variables that this tool gets; globs too

@@ -144,7 +144,8 @@ def with_arguments(action: Action, arguments: tuple[str, ...]) -> Action:
     if not arguments:
         return action
     command = action.command
-    native = f"{command.native}{command.native_separator} {shlex.join(arguments)}"
+    start = command.native.removesuffix(command.native_end)
+    native = f"{start}{command.native_separator} {shlex.join(arguments)}{command.native_end}"
     return replace(action, command=replace(command, argv=command.argv + arguments, native=native))
 
 

@@ -32,6 +32,7 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
     command = Command(
         argv=toolchain.launched(tools, script),
         native="gofmt -l .",
+        native_end=" .",
         env=env,
         keyed_env=("GOTOOLCHAIN", "GOROOT", "GOPATH", "GOMODCACHE"),
         support=(toolchain.LAUNCHER, _SCRIPT),

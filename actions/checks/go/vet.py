@@ -32,6 +32,7 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
         program = ("/bin/sh", "-c", _SCRIPT, tools.go) if tools else None
         scope = sources.go_files(project)
         action = toolchain.action(ID, "lint", project, context, scope, ("vet", "./..."), program)
+        action = replace(action, command=replace(action.command, native_end=" ./..."))
         yield strict.adjusted(action, project, context)
 
 
