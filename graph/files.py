@@ -61,6 +61,9 @@ class Files:
             real = self._real[path] = resolve(start, name, self._target_of)
         return real
 
+    def leads_out(self, path: str) -> bool:
+        return not self.places.contains(self.real(path))
+
     def kind(self, path: str) -> str:
         return self._kind_at(self.real(path))
 

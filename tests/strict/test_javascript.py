@@ -252,6 +252,16 @@ RULES = [
     ),
     Rule(
         "eslint",
+        "nothing is written to stderr",
+        finds({"a.js": "debugger;"}, "debugger"),
+        gap(
+            eslint_config(WARNS, '(console.error("rule not loaded"), {})'),
+            "rule not loaded",
+            "unreadable-report",
+        ),
+    ),
+    Rule(
+        "eslint",
         "each file has a rule",
         finds({"a.js": "let let"}, "a.js"),
         gap(
@@ -406,7 +416,7 @@ class Trial:
         need("node")
         strict.env["PLAYWRIGHT_BROWSERS_PATH"] = str(strict.root.parent / "no-browsers")
         if pinned := pinned or TOOLS[check]:
-            npm.link_into(strict.root, *pinned)
+            npm.copy_into(strict.root, *pinned)
 
     def sources(self):
         paths = (path for path in self.strict.root.rglob("*") if path.is_file())

@@ -11,6 +11,7 @@ from stillgreen.actions.checks.javascript.strict.proof import Gap
 from stillgreen.actions.model import REPORTS, SCRATCH, Action
 from stillgreen.actions.verdict import Verdict, not_run
 from stillgreen.cas.places import join
+from stillgreen.graph.checktrail.strict_json import shown
 
 _SCRIPT = "strict_eslint.cjs"
 _SETTINGS = ("eslint.config.js", "eslint.config.mjs", "eslint.config.cjs")
@@ -58,3 +59,6 @@ def _gaps(finished: Finished) -> Iterator[Gap]:
     yield from proof.left_out(finished, rules, "ESLint", step)
     if idle := proof.planned(finished, (path for path in rules if not rules[path])):
         yield Gap(proof.SCOPE_GAP, f"No ESLint rule applies to {proof.named(idle)}. Switch one on.")
+    if said := finished.stderr.strip():
+        reason = f"ESLint wrote to stderr: `{shown(said.splitlines()[0])}`. Remove the cause."
+        yield Gap("unreadable-report", reason)
