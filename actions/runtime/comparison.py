@@ -25,7 +25,7 @@ def compared(before: Inventory, after: Inventory) -> tuple[Difference, ...]:
     mismatch = _mismatch(before, after)
     return tuple(
         _difference(kind, old.get(kind), new.get(kind), mismatch)
-        for kind in get_args(Kind)
+        for kind in sorted(get_args(Kind))
         if kind in old or kind in new
     )
 

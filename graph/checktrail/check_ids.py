@@ -21,5 +21,8 @@ CHECK_IDS = frozenset(f"{group}.{name}" for group, names in _NAMES.items() for n
 KINDS = {
     **dict.fromkeys(("go.format", "php.pint"), "format"),
     **dict.fromkeys(("php.syntax", "ruby.syntax", "swift.syntax"), "syntax"),
+    **dict.fromkeys(("python.fastapi-routes", "python.django-routes"), "analysis"),
+    **dict.fromkeys(("javascript.vue-router", "javascript.nuxt-runtime"), "analysis"),
+    "php.laravel-runtime": "analysis",
     "infrastructure.unsupported": "unsupported",
 }

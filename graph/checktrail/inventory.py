@@ -15,7 +15,7 @@ FOLDERS = frozenset(
         *(".terraform", "obj"),
     }
 )
-_PRIVATE = re.compile(r"(?s)\.env(\..*)?|\.checktrail\.local\.json|.*\.(pem|key|p12|pfx)")
+_PRIVATE = re.compile(r"(?s)\.git|\.env(\..*)?|\.checktrail\.local\.json|.*\.(?i:pem|key|p12|pfx)")
 _ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
 _MARKER = re.compile(
     r"(?s)package\.json|pyproject\.toml|setup\.py|requirements\.txt|go\.mod|composer\.json"

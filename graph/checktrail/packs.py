@@ -15,9 +15,9 @@ VARIABLES = js.list_of(
     unique=True,
 )
 SHAPE: js.Shape = {
-    "id": js.text(most=256),
-    "version": js.text(most=256),
-    "description": js.text(most=MOST_BYTES),
+    "id": js.text("[a-z][a-z0-9]*([.-][a-z0-9]+)*", "a name such as acme.web-apps", most=256),
+    "version": js.release,
+    "description": js.prose(most=MOST_BYTES),
     "requiredChecks": js.list_of(CHECK_ID, least=1, most=256, unique=True),
     "requiredEnvironment?": VARIABLES,
 }
@@ -27,6 +27,7 @@ class Pack(NamedTuple):
     id: str
     version: str
     sha256: str
+    size: int
     checks: tuple[str, ...]
     environment: tuple[str, ...]
 
@@ -46,6 +47,7 @@ def pack_of(data: bytes, name: str) -> Pack:
         found["id"],
         found["version"],
         hashlib.sha256(data).hexdigest(),
+        len(data),
         tuple(found["requiredChecks"]),
         tuple(found.get("requiredEnvironment", ())),
     )
@@ -53,7 +55,7 @@ def pack_of(data: bytes, name: str) -> Pack:
 
 def read_inside(files: Files, path: str, named_by: str) -> bytes:
     """A policy file, which must be within the root even once links are followed."""
-    if not files.places.contains(files.real(path)):
+    if files.leads_out(path):
         step = "Keep the file itself inside the root."
         raise js.refusal(js.shown(path), f"{named_by} names it, but it is outside the root", step)
     data = files.read(path)

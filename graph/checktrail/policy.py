@@ -1,6 +1,7 @@
 """checktrail.json, with its packs and an overlay: which checks run, and what they ask for."""
 
 import hashlib
+import os
 from dataclasses import dataclass, field
 
 from stillgreen.cas.codec import Json
@@ -11,11 +12,12 @@ from stillgreen.graph.files import Files
 from stillgreen.graph.root import CHECKTRAIL
 
 _PLACE = js.path(or_root=True)
+_PIN = js.record({"path": js.text("(?s)[^/].*", "a relative path"), "sha256": js.sha256})
 _PROJECT: js.Shape = {
     "path": _PLACE,
     "checks": js.list_of(packs.CHECK_ID, most=256, unique=True),
     "environment?": packs.VARIABLES,
-    "packs?": js.list_of(js.record({"path": js.path(), "sha256": js.sha256}), most=32, unique=True),
+    "packs?": js.list_of(_PIN, most=32, unique=True),
 }
 _EDGE = js.record({"consumer": _PLACE, "producer": _PLACE})
 SHAPE: js.Shape = {
@@ -48,12 +50,17 @@ def load_policy(files: Files, overlay: str | None = None) -> Policy | None:
             cause = f"an overlay adds to a {CHECKTRAIL}, and the root has none"
             raise js.refusal(js.shown(overlay), cause, f"Write a {CHECKTRAIL} first.")
         return None
-    reader = _Reader(files)
+    reader, read = _Reader(files), [(CHECKTRAIL, base)]
     reader.add(CHECKTRAIL, base)
     if overlay is not None:
         packs.read_inside(files, overlay, "--policy-overlay")
         name = js.shown(overlay)
-        reader.add(name, js.loads(parse.read_text(files, overlay) or "", name, SHAPE), overlay)
+        extra = js.loads(parse.read_text(files, overlay) or "", name, SHAPE)
+        reader.add(name, extra, overlay)
+        read.append((name, extra))
+    for file, data in read:  # last, since an edge may name a project that only the overlay lists
+        if "workspace" in data:
+            reader.add_workspace(file, data["workspace"])
     return reader.policy
 
 
@@ -72,8 +79,6 @@ class _Reader:
                 raise js.refusal(file, cause, "Join the two entries.")
             seen.add(entry["path"])
             self._add_project(file, f"projects[{index}]", entry)
-        if "workspace" in data:
-            self._add_workspace(file, data["workspace"])
 
     def _add_project(self, file: str, at: str, entry: Json) -> None:
         is_known = entry["path"] in self.policy.projects
@@ -109,10 +114,12 @@ class _Reader:
         if digest != pack.sha256:
             cause = f"it and {js.shown(first)} differ, but both are the pack `{js.shown(pack.id)}`"
             raise js.refusal(js.shown(path), cause, "Use one of them everywhere.")
-        self.policy.digests[path] = pack.sha256
+        shortest = os.path.normpath(path)
+        is_same = self.files.real(shortest) == self.files.real(path)
+        self.policy.digests[shortest if is_same else path] = pack.sha256
         return pack
 
-    def _add_workspace(self, file: str, workspace: Json) -> None:
+    def add_workspace(self, file: str, workspace: Json) -> None:
         projects, edges = self.policy.projects, _edges(workspace)
         for index, (consumer, producer) in enumerate(edges):
             at = f"`workspace.dependencies[{index}]`"

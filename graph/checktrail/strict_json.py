@@ -143,6 +143,17 @@ def text(pattern: str | None = None, like: str = "", *, most: int = 4096) -> Rul
     return check
 
 
+def prose(*, least: int = 1, most: int = 4096) -> Rule:
+    """Any characters, for a text that is only shown. Those that UTF-8 cannot hold are replaced."""
+
+    def check(value: Any, field: str) -> str:
+        if not isinstance(value, str) or not least <= len(value) <= most:
+            raise FieldError(f"`{field}` must be a text of {least} to {most} characters")
+        return re.sub("[\ud800-\udfff]", "\ufffd", value)
+
+    return check
+
+
 def path(*, or_root: bool = False) -> Rule:
     """Relative and in its shortest spelling, so that it cannot lead out of its folder."""
 
@@ -176,6 +187,8 @@ def timestamp(value: Any, field: str) -> str:
 
 def whole_number(least: int, most: int) -> Rule:
     def check(value: Any, field: str) -> int:
+        if type(value) is float and value.is_integer():  # JSON does not tell 4.0 from 4
+            value = int(value)
         if type(value) is not int or not least <= value <= most:
             raise FieldError(f"`{field}` must be a whole number from {least} to {most}")
         return value
@@ -193,3 +206,4 @@ def one_of(*choices: str) -> Rule:
 
 
 sha256 = text("[0-9a-f]{64}", "a SHA-256 digest: 64 digits, 0-9 and a-f")
+release = text(r"[0-9]+\.[0-9]+\.[0-9]+(-[A-Za-z0-9.-]+)?", "a version such as 1.2.0", most=128)

@@ -38,6 +38,8 @@ def normalized(root: str, texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _from_root(root: str, path: str) -> str:
+    if not os.path.lexists(os.path.join(root, path)) and os.path.isfile(path):
+        path = os.path.abspath(path)  # as Checktrail takes it; the digest says which bytes run
     # Links within the root stay as they are spelled, so that planning notices when one moves.
     if not os.path.isabs(path) and ".." not in path.split("/"):
         return os.path.normpath(path)

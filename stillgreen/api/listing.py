@@ -20,6 +20,8 @@ class AdapterInfo:
     id: str
     markers: tuple[str, ...]
     checks: tuple[str, ...]
+    version: str | None = None  # an external adapter's, like the digest of its manifest
+    sha256: str | None = None
 
 
 def check_kinds(ecosystem: str) -> list[CheckKind]:
@@ -33,19 +35,23 @@ def unverified(ecosystem: str) -> dict[str, str]:
 
 def described(root: Place, pins: Sequence[str]) -> list[tuple[AdapterInfo, list[CheckKind]]]:
     """The ecosystems, and then the external adapters, each with its checks in full."""
-    found = [(one.name, one.markers, check_kinds(one.name)) for one in ECOSYSTEMS]
-    found.append((WORKSPACE, (), check_kinds(WORKSPACE)))
+    found = [_entry(one.name, one.markers, check_kinds(one.name)) for one in ECOSYSTEMS]
+    found.append(_entry(WORKSPACE, (), check_kinds(WORKSPACE)))
     if pins:
         from stillgreen.actions.checks.external.command import kind_of
         from stillgreen.graph.external.bundle import load_bundles
 
         top = checked_root(root)
-        bundles = load_bundles(Files(Tree(Places(top))), pins_in(top, pins))
-        found += [(one.id, one.markers, list(map(kind_of, one.checks))) for one in bundles]
-    return [
-        (AdapterInfo(name, markers, tuple(kind.id for kind in kinds)), kinds)
-        for name, markers, kinds in found
-    ]
+        for one in load_bundles(Files(Tree(Places(top))), pins_in(top, pins)):
+            kinds = list(map(kind_of, one.checks))
+            found.append(_entry(one.id, one.markers, kinds, one.version, one.pin.sha256))
+    return found
+
+
+def _entry(
+    name: str, markers: tuple[str, ...], kinds: list[CheckKind], *identity: str
+) -> tuple[AdapterInfo, list[CheckKind]]:
+    return AdapterInfo(name, markers, tuple(kind.id for kind in kinds), *identity), kinds
 
 
 def adapters(root: Place = None, *, adapters: Sequence[str] = ()) -> tuple[AdapterInfo, ...]:

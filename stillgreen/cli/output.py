@@ -27,7 +27,10 @@ def rendered(write: Callable[[Page], None], stream: int, detailed: bool = False)
 
 
 def show(
-    format: str | None, detailed: bool, document: Callable[[], Json], write: Callable[[Page], None]
+    format: str | None,
+    detailed: bool,
+    document: Callable[[], Json | list[Json]],
+    write: Callable[[Page], None],
 ) -> None:
     """Only the form that is wanted is made."""
     if wants_text(format):
@@ -36,7 +39,7 @@ def show(
         print_json(document())
 
 
-def print_json(document: Json) -> None:
+def print_json(document: Json | list[Json]) -> None:
     streams.answer(defused("json", codec.dumps(document, indent=os.isatty(STDOUT))) + b"\n")
 
 

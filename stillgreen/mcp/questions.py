@@ -17,8 +17,8 @@ from stillgreen.mcp.bounds import PAGE_BYTES, bounded, checks_page, page
 from stillgreen.mcp.desk import Desk
 from stillgreen.mcp.errors import Refusal
 from stillgreen.mcp.runs import SUMMARY_HINT
-from stillgreen.reports.document import HEADER, KINDS, selection_document
-from stillgreen.reports.plan_document import plan_document, shown_projects
+from stillgreen.reports.document import HEADER, selection_document
+from stillgreen.reports.plan_document import check_summary, plan_document, shown_projects
 
 _DECISIONS = {"unavailable": 0, "run": 1}
 _STATES = {"failed": 0, "stale": 1, "never-run": 2, "not-reusable": 3}
@@ -30,13 +30,7 @@ def plan(desk: Desk, asked: Json) -> Json:
         outlook = outlook_of(session)
 
     def show(forecast: Forecast) -> Json:
-        action = forecast.action
-        summary = {
-            "id": action.id,
-            "kind": KINDS[action.task],
-            "ready": forecast.decision != "unavailable",
-            "decision": forecast.decision,
-        }
+        action, summary = forecast.action, check_summary(forecast)
         if not desk.detailed:
             return summary
         return summary | {
@@ -51,7 +45,7 @@ def plan(desk: Desk, asked: Json) -> Json:
     head |= {"decisions": dict(Counter(one.decision for one in outlook.forecasts))}
     head |= {name: bare.get(name) for name in ("reason", "unchecked", "problems", "warnings")}
     head["hint"] = SUMMARY_HINT if "hint" in bare else None
-    answer = bounded(head)
+    answer = {"adapters": head.pop("adapters")} | bounded(head)  # whole, and there even if empty
     answer |= checks_page(outlook.forecasts, lambda f: _DECISIONS.get(f.decision), show, asked)
     if desk.detailed:
         planned = {one.action.project for one in outlook.forecasts}

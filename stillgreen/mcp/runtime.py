@@ -1,7 +1,6 @@
 """The comparison of two runtime inventories."""
 
 from stillgreen.actions.runtime.comparison import compared
-from stillgreen.actions.runtime.inventory import Inventory
 from stillgreen.cas import codec
 from stillgreen.cas.codec import Json
 from stillgreen.cas.errors import InputError
@@ -10,13 +9,18 @@ from stillgreen.mcp.desk import Desk
 from stillgreen.mcp.errors import WITHHELD, Refusal
 from stillgreen.mcp.questions import inside
 from stillgreen.mcp.runs import SUMMARY_HINT
-from stillgreen.reports.runtime_comparison import comparison_document
-from stillgreen.reports.runtime_input import read_inventory
+from stillgreen.reports.runtime_comparison import changed_keys, comparison_document
+from stillgreen.reports.runtime_input import Side, read_inventory
 
 
 def comparison(desk: Desk, asked: Json) -> Json:
-    differences = compared(_read(desk, asked, "before"), _read(desk, asked, "after"))
-    answer = bounded(comparison_document(differences, detailed=False))
+    before, after = _read(desk, asked, "before"), _read(desk, asked, "after")
+    differences = compared(before.inventory, after.inventory)
+    document = comparison_document(before, after, differences, detailed=False)
+    if desk.detailed:
+        for collection, one in zip(document["collections"], differences, strict=True):
+            collection["changedKeys"] = changed_keys(one)
+    answer = bounded(document)
     entries = [
         {"kind": one.kind, "change": change, "key": entry.key, "attributes": entry.attributes}
         for one in differences
@@ -33,7 +37,7 @@ def _shown(entry: Json) -> Json:
     return entry | {"attributes": codec.dumps(entry["attributes"]).decode()}
 
 
-def _read(desk: Desk, asked: Json, field: str) -> Inventory:
+def _read(desk: Desk, asked: Json, field: str) -> Side:
     inside(desk.root, asked[field], field)
     try:
         return read_inventory(desk.root, asked[field], f"`{field}`")

@@ -44,12 +44,14 @@ _OF_CHECKS: dict[str, Json] = {
     "problems": _many(OPEN),
     "selection": _record(**_texts("mode reason"), projectCount=COUNT, changedFileCount=COUNT),
 }
+_GO_COUNTS = {"goBuildTagCount": COUNT, "goExcludedFileCount": COUNT}
 _RESULT = _record(
     "id",
     "status",
     **_texts("address project id reasonCode reason origin basis reproduce logTail"),
     status=_one_of(verdict.Status),
     tests=COUNTS,
+    **_GO_COUNTS,
     baseline=OPEN,
     advisory=FLAG,
     flaky=FLAG,
@@ -88,6 +90,7 @@ PLAN = _answer(
             **_texts("id kind address project reason reproduce"),
             ready=FLAG,
             decision=_one_of(Decision),
+            **_GO_COUNTS,
         )
     ),
     projects=_many(_record("path", **_texts("path name adapter"), dependencies=_many(TEXT))),
@@ -153,16 +156,16 @@ EVIDENCE = _answer(
 COMPARISON = _answer(
     "outcome",
     "counts",
-    **_texts("provenance outcome reason"),
+    **_texts("provenance outcome reason beforeFingerprint afterFingerprint"),
     counts=COUNTS,
     collections=_many(
         _record(
             "kind",
             "status",
             **_texts("kind status reason"),
-            addedCount=COUNT,
-            removedCount=COUNT,
-            reordered=FLAG,
+            **dict.fromkeys(("beforeCount", "afterCount", "added", "removed"), COUNT),
+            orderChanged=FLAG,
+            changedKeys=_many(TEXT),
         )
     ),
     entries=_many(_record("kind", "change", **_texts("kind change key attributes"))),

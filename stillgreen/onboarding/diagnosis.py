@@ -12,6 +12,7 @@ from stillgreen.graph.model import Project
 from stillgreen.graph.root import CHECKTRAIL, CONFIG
 from stillgreen.onboarding import machine, programs
 from stillgreen.onboarding.issues import Area, Issue
+from stillgreen.reports.plan_document import shown_projects
 
 _CODES = {
     "missing-tool": "missing-executable",
@@ -65,7 +66,7 @@ def _of_plan(session: Session, plan: Plan) -> list[Area]:
         Area(
             "Configuration", " and ".join(present) or "none, and none is needed", (*configuration,)
         ),
-        Area("Projects", covered, tuple(_coverage(plan))),
+        Area("Projects", covered, (*_coverage(plan),), len(shown_projects(plan)), len(actions)),
         Area("Tools", "none is missing", (*found["Tools"], *_unverified(actions))),
         Area("Environments", "none is missing or outdated", (*found["Environments"],)),
         Area(

@@ -23,7 +23,7 @@ def status_of(areas: Sequence[Area]) -> str:
 
 def diagnosis_document(areas: Sequence[Area], detailed: bool) -> Json:
     def entry(issue: Issue) -> Json:
-        details = {"project": issue.project, "message": issue.message} if detailed else {}
+        details = {"project": issue.project, "detail": issue.message} if detailed else {}
         summary = {"code": issue.code, "adapter": issue.adapter, "check": issue.check}
         return present(summary | details)
 
@@ -31,6 +31,8 @@ def diagnosis_document(areas: Sequence[Area], detailed: bool) -> Json:
     document = HEADER | {
         "status": status_of(areas),
         "validationPerformed": False,
+        "projects": sum(area.projects for area in areas),
+        "checks": sum(area.checks for area in areas),
         "issues": [entry(issue) for issue in issues if issue.blocks],
         "notices": [entry(issue) for issue in issues if not issue.blocks],
         "unverified": list(UNVERIFIED),

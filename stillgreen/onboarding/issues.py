@@ -20,3 +20,5 @@ class Area:
     name: str
     state: str  # what to say if it has no issue
     issues: tuple[Issue, ...] = ()
+    projects: int = 0  # how many the plan has; only one area counts them
+    checks: int = 0

@@ -17,7 +17,12 @@ NAMED = 8
 def proposal_document(proposal: Proposal) -> Json:
     """The configuration is the answer, so there is no summary without paths."""
     unresolved = [
-        {"path": project.path, "adapter": project.ecosystem, "reason": _step(proposal, project)}
+        {
+            "path": project.path,
+            "adapter": project.ecosystem,
+            "choices": checks_of(project.ecosystem),
+            "reason": _step(proposal, project),
+        }
         for project in proposal.unresolved
     ]
     return HEADER | {

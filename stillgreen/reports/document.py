@@ -1,5 +1,8 @@
 """A run as JSON. A summary holds no path, command, log, message or name of a variable."""
 
+from collections.abc import Iterable
+from posixpath import relpath
+
 from stillgreen.actions.keys import VARIABLE
 from stillgreen.actions.model import Action
 from stillgreen.actions.records import Evidence, Record
@@ -112,6 +115,14 @@ def identity_of(action: Action) -> Json:
     }
 
 
+def from_project(project: str, paths: Iterable[str]) -> list[str]:
+    """A scope and a project's files are spelled from its folder. Findings start at the root."""
+    if project == ".":
+        return list(paths)
+    start = f"{project}/"
+    return [p[len(start) :] if p.startswith(start) else relpath(p, project) for p in paths]
+
+
 def go_counts(action: Action) -> Json:
     policy = action.go_policy or {}
     scope, build = policy.get("goScope"), policy.get("goBuild")
@@ -164,14 +175,15 @@ def check_document(result: Result) -> Json:
     record, evidence = result.record, result.evidence
     document = _summary(result) | identity_of(result.action)
     document |= {
-        "scope": list(evidence.scope if evidence else result.action.scope),
+        "scope": from_project(result.action.project, (evidence or result.action).scope),
         "reason": result.verdict.reason,
         "why": list(result.why),
         "processes": [],
+        "tools": [],
         "verification": _verification(result, detailed=True),
         "split": _split(result, detailed=True),
         "attempts": [check_document(earlier) for earlier in result.attempts] or None,
-        "external": result.action.external,
+        "external": _external(result),
         **(result.action.go_policy or {}),
     }
     if record and evidence:
@@ -198,6 +210,16 @@ def check_document(result: Result) -> Json:
             "changedSources": list(result.changed_sources) or None,
         }
     return present(document)
+
+
+def _external(result: Result) -> Json | None:
+    if not (identity := result.action.external):
+        return None
+    tools = [
+        {"name": tool.name, "version": tool.version, "source": "adapter-reported"}
+        for tool in result.verdict.tools
+    ]
+    return identity | present({"tools": tools or None})
 
 
 def runtime_of(result: Result, evidence: Evidence | None) -> Json | None:

@@ -4,6 +4,7 @@ from stillgreen.actions.agenda import project_entry, unselected_entries
 from stillgreen.actions.forecast import Forecast, Outlook
 from stillgreen.actions.model import Plan
 from stillgreen.cas.codec import Json
+from stillgreen.cas.places import join
 from stillgreen.graph.checktrail import check_ids
 from stillgreen.graph.model import Project
 from stillgreen.reports.document import (
@@ -11,6 +12,7 @@ from stillgreen.reports.document import (
     HEADER,
     KINDS,
     command_document,
+    from_project,
     go_counts,
     identity_of,
     present,
@@ -60,35 +62,39 @@ def _project(project: Project, files: list[str]) -> Json:
         "path": project.path,
         "name": project.name,
         "adapter": project.ecosystem,
-        "markers": list(project.markers),
+        "markers": [join(project.path, name) for name in project.markers],
         "dependencies": list(project.needs),
-        "files": files,
+        "files": from_project(project.path, files),
+    }
+
+
+def check_summary(forecast: Forecast) -> Json:
+    action = forecast.action
+    kind = action.data["kind"] if action.external else check_ids.KINDS.get(action.id)
+    return {
+        "id": action.id,
+        "kind": kind or KINDS[action.task],
+        "ready": forecast.decision != "unavailable",
+        "decision": forecast.decision,
+        **present(go_counts(action)),
     }
 
 
 def _check(forecast: Forecast, detailed: bool) -> Json:
-    action, is_ready = forecast.action, forecast.decision != "unavailable"
-    kind = action.data["kind"] if action.external else check_ids.KINDS.get(action.id)
-    summary = {
-        "id": action.id,
-        "kind": kind or KINDS[action.task],
-        "ready": is_ready,
-        "decision": forecast.decision,
-        **present(go_counts(action)),
-    }
+    action, summary = forecast.action, check_summary(forecast)
     if not detailed:
         return summary
     argv, asked = action.command.argv, {*action.env, *action.optional_env, *action.pass_env}
     details = {
-        "scope": list(action.scope),
+        "scope": from_project(action.project, action.scope),
         "parser": action.id,
         "strict": action.strict or None,
         "needs": list(action.needs),
         "commands": [command_document(argv, action.project)] if argv else [],
         "reproduce": action.command.native or None,
         "reason": " ".join(forecast.reasons),
-        "unavailableReason": None if is_ready else " ".join(forecast.reasons),
-        "environment": {"names": sorted(asked)} if asked else None,
+        "unavailableReason": None if summary["ready"] else " ".join(forecast.reasons),
+        "environment": sorted(asked) or None,
         "advisory": action.advisory or None,
         "external": action.external,
         **(action.go_policy or {}),

@@ -13,6 +13,7 @@ from stillgreen.cas import codec
 from stillgreen.cas.codec import Json
 from stillgreen.cas.digest import Digest, digest_of
 from stillgreen.cas.errors import InputError
+from stillgreen.cas.places import join
 from stillgreen.reports.split_document import split_from
 
 
@@ -128,7 +129,7 @@ def _evidence_from(check: Json) -> Evidence:
         argv=(process["command"]["executable"], *process["command"]["args"]),
         native=check.get("reproduce", ""),
         variables=tuple(check.get("environment", {}).get("names", ())),
-        scope=tuple(check["scope"]),
+        scope=tuple(join(check["project"], path) for path in check["scope"]),
         exit_code=process["exitCode"],
         signal=process["signal"],
         stopped=stopped,

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import get_args
 
 from stillgreen.actions.runtime.comparison import Difference, State, outcome_of
 from stillgreen.actions.runtime.inventory import Entry
@@ -11,6 +10,7 @@ from stillgreen.cas.codec import Json
 from stillgreen.reports.document import HEADER
 from stillgreen.reports.page import Page, Span, Style
 from stillgreen.reports.run_text import OUTCOME_STYLES
+from stillgreen.reports.runtime_input import Side
 
 _STYLES: dict[State, Style] = {"unchanged": "green", "changed": "red", "unverified": "yellow"}
 _REASONS = {
@@ -24,30 +24,53 @@ def reason_of(differences: Sequence[Difference]) -> str:
     return _REASONS[outcome_of(differences)] if differences else "Neither lists a collection."
 
 
-def comparison_document(differences: Sequence[Difference], detailed: bool) -> Json:
+def comparison_document(
+    before: Side, after: Side, differences: Sequence[Difference], detailed: bool
+) -> Json:
     states = Counter(one.status for one in differences)
     return HEADER | {
-        "provenance": "imported-inventories",
+        "provenance": "imported-runtime-comparison",
         "outcome": outcome_of(differences),
         "reason": reason_of(differences),
-        "counts": {state: states[state] for state in get_args(State)},
-        "collections": [_collection(one, detailed) for one in differences],
+        "beforeFingerprint": before.fingerprint,
+        "afterFingerprint": after.fingerprint,
+        "counts": {
+            "collections": len(differences),
+            "compared": states["changed"] + states["unchanged"],
+            "unverified": states["unverified"],
+            "changed": states["changed"],
+            "added": sum(len(one.added) for one in differences),
+            "removed": sum(len(one.removed) for one in differences),
+        },
+        "collections": [_collection(one, before, after, detailed) for one in differences],
     }
 
 
-def _collection(one: Difference, detailed: bool) -> Json:
+def changed_keys(one: Difference) -> list[str]:
+    return sorted({entry.key for entry in (*one.added, *one.removed)})
+
+
+def _collection(one: Difference, before: Side, after: Side, detailed: bool) -> Json:
+    def count(side: Side) -> int:
+        return sum(len(c.entries) for c in side.inventory.collections if c.kind == one.kind)
+
     summary = {
         "kind": one.kind,
         "status": one.status,
         "reason": one.reason,
-        "addedCount": len(one.added),
-        "removedCount": len(one.removed),
-        "reordered": one.reordered,
+        "beforeCount": count(before),
+        "afterCount": count(after),
+        "added": len(one.added),
+        "removed": len(one.removed),
+        "orderChanged": one.reordered and not (one.added or one.removed),
     }
     if not detailed:
         return summary
-    sides = {"added": one.added, "removed": one.removed}
-    return summary | {name: [entry._asdict() for entry in side] for name, side in sides.items()}
+    return summary | {
+        "changedKeys": changed_keys(one),
+        "addedEntries": [entry._asdict() for entry in one.added],
+        "removedEntries": [entry._asdict() for entry in one.removed],
+    }
 
 
 def write_comparison(page: Page, differences: Sequence[Difference]) -> None:

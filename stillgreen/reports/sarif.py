@@ -1,6 +1,8 @@
 """A detailed report as SARIF 2.1.0: one run for each check, with no snippet, command or log."""
 
 import re
+from collections.abc import Iterable
+from typing import Any
 from urllib.parse import quote
 
 from stillgreen.cas.codec import Json
@@ -13,7 +15,12 @@ SCHEMA = (
 )
 SOURCE_ROOT = "%SRCROOT%"
 WAIVED = {"suppressions": [{"kind": "external", "status": "accepted"}]}
-MOVED = "A source changed while the run went on. Run it again."
+MOVED = "A source changed while the run went on, or could not be read again. Run it again."
+_OF_THE_RUN = (
+    *("runId", "outcome", "selection", "sourceFingerprint", "finalSourceFingerprint"),
+    *("policyFingerprint", "sourceChanged", "sourceError"),
+)
+_OF_THE_CHECK = ("project", "status", "tests", "environment", "reasonCode", "origin", "basis")
 
 
 def sarif_log(report: Json) -> Json:
@@ -23,7 +30,8 @@ def sarif_log(report: Json) -> Json:
     if report["outcome"] in ("failed", "incomplete") and not is_explained:
         reason = report.get("reason") or f"The run's outcome is {report['outcome']}."
         invocations = [_invocation([reason])]
-        runs.append({"tool": _tool(report, []), "invocations": invocations, "results": []})
+        run = {"tool": _tool(report, {}), "invocations": invocations, "results": []}
+        runs.append(run | {"properties": _picked(report, _OF_THE_RUN)})
     properties = {"runId": plain(report["runId"]), "outcome": report["outcome"]}
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": runs, "properties": properties}
 
@@ -44,45 +52,77 @@ def is_setback(check: Json) -> bool:
 
 def _has_moved(report: Json) -> bool:
     differs = report["finalSourceFingerprint"] != report["sourceFingerprint"]
-    return bool(report["sourceChanged"] or differs)
+    # Ours names the broken manifests. Checktrail's means that it could not read the sources again.
+    is_unread = report.get("sourceError") and not report.get("problems")
+    return bool(report["sourceChanged"] or differs or is_unread)
 
 
 def _run(check: Json, report: Json) -> Json:
-    results = [_result(check["id"], finding) for finding in check.get("findings", ())]
-    results += [_result(check["id"], one) | WAIVED for one in check.get("waivedFindings", ())]
-    rules = {rule: i for i, rule in enumerate(dict.fromkeys(one["ruleId"] for one in results))}
+    found, waived = check.get("findings", ()), check.get("waivedFindings", ())
+    results = [_result(check["id"], finding) for finding in found]
+    results += [_result(check["id"], finding) | WAIVED for finding in waived]
+    rules = {_rule(check["id"], one): plain(one["ruleId"]) for one in (*found, *waived)}
+    places = {rule: index for index, rule in enumerate(rules)}
     status, doubts = check["status"], [MOVED] if _has_moved(report) else []
-    if status != "passed" and not (status == "failed" and check.get("findingsComplete")):
+    if status != "passed" and not (status == "failed" and check.get("findingsComplete") and found):
         doubts.append(f"{status}: {check['reason']}")
-    told = ("id", "project", "status", "reasonCode", "origin", "basis")
     return {
-        "tool": _tool(report, list(rules)),
+        "tool": _tool(report, rules),
         # GitHub takes all before the last slash as the category, which no two runs may share.
         "automationDetails": {"id": plain(f"stillgreen/{check['project']}#{check['id']}/")},
         "originalUriBaseIds": {SOURCE_ROOT: {"description": {"text": "The workspace's root."}}},
         "invocations": [_invocation(doubts)],
-        "results": [one | {"ruleIndex": rules[one["ruleId"]]} for one in results],
-        "properties": {name: plain(check[name]) for name in told if name in check}
-        | {mark: True for mark in ("advisory", "flaky") if check.get(mark)},
+        "results": [one | {"ruleIndex": places[one["ruleId"]]} for one in results],
+        "properties": _properties(check, report),
     }
 
 
-def _tool(report: Json, rules: list[str]) -> Json:
+def _properties(check: Json, report: Json) -> Json:
+    tools = check.get("tools", ())
+    return {
+        **_picked(report, _OF_THE_RUN),
+        "checkId": plain(check["id"]),
+        **_picked(check, _OF_THE_CHECK),
+        "normalizedFindingsAvailable": "findings" in check,
+        "tools": [_picked(tool, ("name", "version", "status", "source")) for tool in tools],
+        **{mark: True for mark in ("advisory", "flaky") if check.get(mark)},
+    }
+
+
+def _picked(document: Json, names: Iterable[str]) -> Json:
+    return {name: _plain(document[name]) for name in names if name in document}
+
+
+def _plain(value: Any, levels: int = 2) -> Any:
+    """A report that is handed to us may nest without end, and no real one goes deeper."""
+    if isinstance(value, dict):
+        return {plain(k): _plain(v, levels - 1) for k, v in value.items()} if levels else None
+    if isinstance(value, list):
+        return [_plain(item, levels - 1) for item in value] if levels else None
+    return plain(value) if isinstance(value, str) else value
+
+
+def _rule(check_id: str, finding: Json) -> str:
+    """Each part is encoded, since SARIF reads a slash as a step in a hierarchy."""
+    parts = filter(None, (check_id, finding["ruleId"]))
+    return "/".join(quote(_bytes_of(part), safe="!'()*") for part in parts)
+
+
+def _tool(report: Json, rules: dict[str, str]) -> Json:
     driver = {"name": "stillgreen", "version": plain(report["engineVersion"])}
-    return {"driver": driver | {"rules": [{"id": rule} for rule in rules]}}
+    return {
+        "driver": driver | {"rules": [{"id": id, "name": name or id} for id, name in rules.items()]}
+    }
 
 
 def _invocation(doubts: list[str]) -> Json:
     notifications = [{"level": "error", "message": _message(doubt)} for doubt in doubts]
-    return present(
-        {"executionSuccessful": not doubts, "toolExecutionNotifications": notifications or None}
-    )
+    return {"executionSuccessful": not doubts, "toolExecutionNotifications": notifications}
 
 
 def _result(check_id: str, finding: Json) -> Json:
     file, line, text = finding.get("file"), finding.get("line"), finding["message"]
     path, locations = file and inside(file), None
-    rule = finding["ruleId"].removeprefix(f"{check_id}/")  # an external check's has it already
     if path:
         place = {"uri": quote(_bytes_of(path)), "uriBaseId": SOURCE_ROOT}
         region = {"startLine": int(line)} if line else None
@@ -91,7 +131,7 @@ def _result(check_id: str, finding: Json) -> Json:
         text = f"{file}: {text}"
     return present(
         {
-            "ruleId": plain(f"{check_id}/{rule}".rstrip("/")),
+            "ruleId": _rule(check_id, finding),
             "level": finding["level"],
             "message": _message(text),
             "locations": locations,

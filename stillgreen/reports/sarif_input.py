@@ -118,16 +118,21 @@ def _check_checks(checks: list[Json], name: str) -> None:
 def _check_outcome(report: Json) -> None:
     checks, outcome = checks_of(report), report["outcome"]
     statuses = {check["status"] for check in checks if counts(check)}
-    has_moved = report["sourceChanged"] or (
-        report["finalSourceFingerprint"] != report["sourceFingerprint"]
-    )
+    final, has_moved = report["finalSourceFingerprint"], report["sourceChanged"]
+    is_unread = report.get("sourceError")
+    if final != report["sourceFingerprint"] and not (has_moved or (is_unread and final is None)):
+        raise _FaultError(
+            "finalSourceFingerprint", "differs, but no source is said to have changed"
+        )
     if "failed" in statuses:
         allowed = {"failed"}
     elif report.get("merged", {}).get("problems"):  # a shard may have failed, and given no detail
         allowed = {"failed", "incomplete"}
-    elif has_moved or report.get("reason") or any(map(is_setback, checks)):
+    elif has_moved or is_unread or report.get("reason") or any(map(is_setback, checks)):
         allowed = {"incomplete"}
-    else:  # Checktrail does not always say why it is incomplete
-        allowed = {"passed" if "passed" in statuses else "unaffected", "incomplete"}
+    elif "passed" in statuses:
+        allowed = {"passed"}
+    else:  # Checktrail calls a run with no check incomplete, and gives no reason
+        allowed = {"unaffected", "incomplete"}
     if outcome not in allowed:
         raise _FaultError("outcome", f"is `{outcome}`, which the rest of the report contradicts")

@@ -88,4 +88,4 @@ def test_a_kept_plan_lists_the_files_as_they_are_now(shell, replans):
     shell.write("js/b/src/two.js")
     plan = stillgreen.plan(shell.root, cache_dir=shell.cache, env=shell.env)
     files = {one["path"]: one["files"] for one in plan.to_json(detailed=True)["projects"]}
-    assert files["js/b"] == ["js/b/package.json", "js/b/src/one.js", "js/b/src/two.js"]
+    assert files["js/b"] == ["package.json", "src/one.js", "src/two.js"]

@@ -93,9 +93,22 @@ def test_packs_add_checks_and_variables(ws):
     document = ws.plan().to_json(detailed=True)
     hold("plan", document)
     assert ws.planned() == ["a#script.lint", "a#script.test", "b#script.lint"]
-    assert [check["environment"] for check in document["checks"]] == [{"names": ["DSN"]}] * 3
+    assert [check["environment"] for check in document["checks"]] == [["DSN"]] * 3
     for name, path in (("checktrail", "checktrail.json"), ("pack", pack["path"])):
         Draft202012Validator(published(name)).validate(json.loads((ws.root / path).read_text()))
+
+
+def test_a_packs_path_may_be_spelled_in_any_way(ws):
+    pack = ws.pack(description=" ")
+    for path in ("./packs/base.json", "a/../packs//base.json"):
+        ws.policy(A | {"packs": [pack | {"path": path}]})
+        assert ws.planned() == ["a#script.lint", "a#script.test"]
+
+
+def test_an_edge_may_name_a_project_of_the_overlay(ws):
+    ws.policy(A, workspace=edges("ab"))
+    ws.policy(B, file="extra.json")
+    assert ws.planned(**OVERLAY) == ["a#script.test", "b#script.test"]
 
 
 def test_a_bad_pack_stops_planning(ws):
@@ -107,9 +120,12 @@ def test_a_bad_pack_stops_planning(ws):
     assert "p.json: checktrail.json names it, but there is no such file" in refusal(PIN)
     assert "p.json: unknown key `commands`" in refusal(ws.pack("p.json", commands=[]))
     assert "p.json: unknown check `x`" in refusal(ws.pack("p.json", requiredChecks=["x"]))
+    assert "p.json: `id` is `My Pack`" in refusal(ws.pack("p.json", id="My Pack"))
+    assert "p.json: `version` is `1`" in refusal(ws.pack("p.json", version="1"))
+    assert "outside the root" in refusal(PIN | {"path": "../p.json"})
     assert "64 KiB" in refusal(ws.pack("p.json", description="x" * 65536))
     assert "the pack `base` twice" in refusal(good, ws.pack("p.json"))
-    assert "both are the pack `base`" in refusal(good, other=[ws.pack("p.json", version="2")])
+    assert "both are the pack `base`" in refusal(good, other=[ws.pack("p.json", version="2.0.0")])
     (ws.root / "p.json").unlink()
     (ws.root / good["path"]).rename(ws.outside / "p.json")
     (ws.root / "p.json").symlink_to(ws.outside / "p.json")

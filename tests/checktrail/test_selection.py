@@ -132,7 +132,7 @@ def test_the_scope_is_checktrails_inventory(ws):
     assert [one.reason_code for one in report.checks if one.project != "php"] == ["empty-scope"] * 2
     ws.write("py/builder/x.py")
     (check,) = ws.plan(projects=["py"]).to_json(detailed=True)["checks"]
-    assert (check["scope"], check["strict"]) == (["py/builder/x.py"], True)
+    assert (check["scope"], check["strict"]) == (["builder/x.py"], True)
 
 
 @pytest.mark.parametrize(
@@ -206,6 +206,6 @@ def test_a_file_that_git_ignores_is_in_scope(shell):
         plan = stillgreen.plan(shell.root, cache_dir=shell.cache, env=shell.env)
         return plan.to_json(detailed=True)["checks"][0]["scope"]
 
-    assert scope() == ["a/kept.py"]
+    assert scope() == ["kept.py"]
     shell.write("a/made.py")
-    assert scope() == ["a/kept.py", "a/made.py"]
+    assert scope() == ["kept.py", "made.py"]

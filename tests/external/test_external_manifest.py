@@ -28,6 +28,14 @@ def test_an_adapter_is_listed_by_either_path(tmp_path):
         assert (last.id, last.markers, last.checks) == (ID, ("words.cfg",), (CHECK,))
 
 
+def test_a_path_may_start_at_the_current_folder(tmp_path, monkeypatch):
+    pin = write_adapter(tmp_path / "tools").removeprefix(f"{tmp_path}/")
+    (tmp_path / "root").mkdir()
+    monkeypatch.chdir(tmp_path)
+    last = stillgreen.adapters("root", adapters=[pin])[-1]
+    assert (last.id, last.version, last.sha256) == (ID, "1.0.0", pin[-64:])
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
@@ -38,6 +46,11 @@ def test_an_adapter_is_listed_by_either_path(tmp_path):
         ({"entry": "../main.sh"}, "must be a relative path"),
         ({"files": [FILE | {"path": "/etc/hostname"}]}, "must be a relative path"),
         ({"markers": ["a/b"]}, "with no folder"),
+        ({"version": "latest"}, "`version` is `latest`"),
+        ({"id": "external.a.b"}, "`id` is `external.a.b`"),
+        ({"markers": ["*.cfg"]}, "`markers[0]`"),
+        ({"checks": [check_entry(scope={"extensions": ["txt"], "names": []})]}, "a dot"),
+        ({"checks": [check_entry(scope={"extensions": [], "names": ["a", "a"]})]}, "repeats"),
         ({"markers": []}, "at least 1"),
         ({"checks": [check_entry(failOn="note")]}, "failOn"),
         ({"checks": [check_entry(id="a#b")]}, "`checks[0].id`"),

@@ -5,12 +5,16 @@ import json
 import pytest
 
 import stillgreen
+from stillgreen.cas.places import join
 from support.external import CHECK, ID, check_entry, write_adapter
 from support.schemas import hold
 
 
 def scopes(plan):
-    return {check["address"]: check["scope"] for check in plan["checks"]}
+    return {
+        check["address"]: [join(check["project"], path) for path in check["scope"]]
+        for check in plan["checks"]
+    }
 
 
 def listing(*checks, path="a"):

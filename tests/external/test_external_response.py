@@ -12,6 +12,7 @@ IDENTITY = {"id": "external.x", "version": "1", "sha256": "a" * 64}
 ECHO = {"identity": IDENTITY, "checkId": "external.x.y", "sourceFingerprint": "b" * 64}
 A, B = ({"path": path, "status": "checked"} for path in ("a.txt", "sub/b.txt"))
 ERROR = {"ruleId": "r", "level": "error", "message": "m", "file": "sub/b.txt", "line": 2}
+TOOL = {"name": "t", "version": "1 (beta)"}
 WARNING, NOTE = ERROR | {"level": "warning"}, ERROR | {"level": "note"}
 UNREADABLE, DISAGREES = ("inconclusive", "unreadable-report"), ("inconclusive", "report-disagrees")
 PASSED, FAILED, GAP = ("passed", None), ("failed", "findings"), ("inconclusive", "scope-gap")
@@ -19,7 +20,7 @@ FOREIGN = ("inconclusive", "report-foreign")
 
 
 def answer(**changes):
-    usual = {"files": [A, B], "findings": [], "findingsComplete": True, "tools": []}
+    usual = {"files": [A, B], "findings": [], "findingsComplete": True, "tools": [TOOL]}
     return json.dumps({"protocolVersion": 1} | ECHO | usual | changes)
 
 
@@ -62,11 +63,7 @@ ANSWERS = {
     "a file twice": (answer(files=[A, A, B]), 0, UNREADABLE),
     "an unplanned file": (answer(files=[A, B, A | {"path": "c.txt"}]), 0, UNREADABLE),
     "a skipped file": (answer(files=[A, B | {"status": "skipped"}]), 0, GAP),
-    "an unavailable file": (
-        answer(files=[A, B | {"status": "unavailable"}]),
-        0,
-        ("unavailable", "missing-environment"),
-    ),
+    "an unavailable file": (answer(files=[A, B | {"status": "unavailable"}]), 0, GAP),
     "more findings": (answer(findingsComplete=False), 0, ("inconclusive", "report-cut-off")),
     "counts, and no test": (answer(files=[counted(A, 1), B]), 0, UNREADABLE),
     "a path upwards": (answer(findings=[ERROR | {"file": "../p/a.txt"}]), 1, UNREADABLE),
@@ -75,6 +72,11 @@ ANSWERS = {
     "2000 findings": (answer(findings=[NOTE] * 2000), 0, PASSED),
     "2001 findings": (answer(findings=[NOTE] * 2001), 0, UNREADABLE),
     "no tool version": (answer(tools=[{"name": "t", "version": None}]), 0, UNREADABLE),
+    "no tool": (answer(tools=[]), 0, UNREADABLE),
+    "a tool twice": (answer(tools=[TOOL, TOOL]), 0, UNREADABLE),
+    "a blank message": (answer(findings=[ERROR | {"message": " "}]), 1, FAILED),
+    "half a character": (answer(findings=[ERROR | {"message": "\0\ud83d"}]), 1, FAILED),
+    "line 2.0": (answer(findings=[ERROR | {"line": 2.0}]), 1, FAILED),
     "nothing": ("", 0, UNREADABLE),
     "a crash": ("", 1, UNREADABLE),
     "cut off": (answer()[:-1], 0, UNREADABLE),

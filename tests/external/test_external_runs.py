@@ -29,9 +29,11 @@ def test_a_check_is_cached_by_what_it_read(marked, tmp_path):
     assert failed["findings"] == [
         {"ruleId": f"{CHECK}/word", "level": "error", "message": "PRIVATE", **place}
     ]
-    assert failed["external"] == {"id": ID, "version": "1.0.0", "sha256": marked.pin[-64:]}
+    tools = [{"name": "SECRET-TOOL", "version": "1", "source": "adapter-reported"}]
+    identity = {"id": ID, "version": "1.0.0", "sha256": marked.pin[-64:]}
+    assert failed["external"] == identity | {"tools": tools}
     assert failed["tools"][0]["source"] == "adapter-reported"
-    assert sarif_log(details)["runs"][1]["results"][0]["ruleId"] == f"{CHECK}/word"
+    assert sarif_log(details)["runs"][1]["results"][0]["ruleId"] == f"{CHECK}/{CHECK}%2Fword"
     plan = stillgreen.plan(marked.root, **marked.where())
     summaries = json.dumps([report.to_json(), plan.to_json()])
     for private in ("PRIVATE", "SECRET-TOOL", "one.txt", "adapter.json", marked.pin[-64:]):

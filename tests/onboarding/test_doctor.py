@@ -128,7 +128,5 @@ def test_an_unverified_check_is_shown(ws, cli, monkeypatch):
     found = ws.doctor()
     assert not found.issues and "unverified-check" in codes(found.notices)
     assert "unverified: No licence" in cli("adapters", "--format=text")[1]
-    (row,) = (
-        one for one in json.loads(cli("adapters")[1])["adapters"] if one["id"] == "javascript"
-    )
+    (row,) = (one for one in json.loads(cli("adapters")[1]) if one["id"] == "javascript")
     assert {"check": "script.test", "reason": "No licence"} in row["unverified"]

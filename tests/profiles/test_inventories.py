@@ -75,6 +75,20 @@ def test_order_counts_only_if_it_is_said_to_and_nothing_is_no_pass(app, call):
     assert call("compare-runtime", *BOTH)[0] == 2
 
 
+def test_the_figures(app, call):
+    before = inventory(some(A, B))
+    write(app, before, inventory(some(B, B, a_with(n=2))))
+    found = json.loads(call("compare-runtime", *BOTH, "--detailed")[1])
+    of_collections = {"collections": 1, "compared": 1, "unverified": 0, "changed": 1}
+    assert found["counts"] == of_collections | {"added": 2, "removed": 1}
+    names = ("beforeCount", "afterCount", "added", "removed", "orderChanged", "changedKeys")
+    assert [found["collections"][0][n] for n in names] == [2, 3, 2, 1, False, ["/b", "/private"]]
+    write(app, dict(reversed(before.items())), inventory(some(B, A)))
+    again = json.loads(call("compare-runtime", *BOTH)[1])
+    assert again["beforeFingerprint"] == found["beforeFingerprint"] != again["afterFingerprint"]
+    assert again["collections"][0]["orderChanged"]
+
+
 def test_only_details_and_text_hold_entries(app, call):
     write(app, inventory(some(A, B)), inventory(some(a_with(n=2), B | {"key": "\x1b[2J/c"})))
     for flags in ((), ("--detailed",)):
@@ -132,7 +146,7 @@ def test_the_mcp_tool(app, detailed):
             "runtime_comparison", before="../x", after="y"
         )
         assert "`after` is required" in server.refusal("runtime_comparison", before="x")
-    assert (answer["outcome"], answer["collections"][0]["removedCount"]) == ("failed", 1)
+    assert (answer["outcome"], answer["collections"][0]["removed"]) == ("failed", 1)
     assert "`after`" in bad
     assert ("/private" in json.dumps(answer)) == ("/private" in bad) == detailed
 

@@ -54,5 +54,25 @@ def test_schema_and_reader_refuse_the_same(app, name, bad, field):
 @pytest.mark.parametrize(("listed", "said"), [(True, "at most 16"), (False, "npm install -D nuxt")])
 def test_only_checktrail_limits_nuxts_probes(app, listed, said):
     app.switch_on("javascript.nuxt-runtime", listed=listed)
-    app.profile("nuxt", probes=[PROBE] * 17)
+    app.profile("nuxt", probes=[PROBE | {"path": f"/{n}"} for n in range(17)])
     assert said in planned(app)
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "said"),
+    [
+        ("vue-router", {"environment": "live"}, "must be `test`"),
+        ("vue-router", {"probes": [PROBE, PROBE]}, "a path twice"),
+        ("nuxt", {"probes": [PROBE | {"matched": []}]}, "needs a record"),
+        ("nuxt", {"probes": [{"path": "/a b", "matched": [{"path": "/", "name": ""}]}]}, "-D nuxt"),
+    ],
+)
+def test_a_listed_profile_keeps_checktrails_rules(app, name, fields, said):
+    app.switch_on(GOOD[name][0], listed=True)
+    app.profile(name, **GOOD[name][1] | fields)
+    assert said in planned(app) and "analysis" in kinds(app)
+
+
+def kinds(app):
+    plan = stillgreen.plan(app.root, cache_dir=app.cache, env=app.env)
+    return [check["kind"] for check in plan.to_json()["checks"]]

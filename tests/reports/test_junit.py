@@ -78,6 +78,18 @@ def test_a_long_log_keeps_both_ends():
     assert b">firstx" in data and b"xlast<" in data and len(data) < MOST_TEXT + 2000
 
 
+CASE, SKIPPED = '<testcase name="a"/>', '<testcase name="b"><skipped/></testcase>'
+
+
+def test_an_import_lists_its_cases():
+    first = '<testcase name="a" classname="A" file="a.php" assertions="0"/>'
+    cases = Imported(f"<testsuite>{first}{SKIPPED}</testsuite>".encode()).to_json(True)["cases"]
+    assert cases == [
+        {"name": "a", "file": "a.php", "status": "passed", "assertions": 0},
+        {"name": "b", "status": "skipped"},
+    ]
+
+
 @pytest.mark.parametrize(
     ("xml", "outcome", "doubt"),
     [
@@ -87,7 +99,11 @@ def test_a_long_log_keeps_both_ends():
         ('<testsuite tests="2"><testcase name="a"/></testsuite>', "incomplete", "counters"),
         ("<testsuite>" + '<testcase name="PRIVATE"/>' * 2 + "</testsuite>", "incomplete", "twice"),
         ("<testsuite><testcase><crashed/></testcase></testsuite>", "incomplete", "<crashed>"),
-        ("<testsuite><testcase><skipped/></testcase></testsuite>", "incomplete", ""),
+        (f"<testsuite>{SKIPPED}</testsuite>", "incomplete", ""),
+        (f'<testsuite skipped="0">{CASE}{SKIPPED}</testsuite>', "incomplete", "counters"),
+        ("<testsuite><testcase/></testsuite>", "incomplete", "no name"),
+        (f"<testsuites>{f'<testsuite>{CASE}</testsuite>' * 2}</testsuites>", "incomplete", "twice"),
+        (f'<testsuite>{CASE}<testcase name="a" class="B"/></testsuite>', "passed", ""),
         ("<testsuites/>", "incomplete", ""),
         ("<!DOCTYPE a><testsuite><testcase/></testsuite>", "incomplete", "DOCTYPE"),
         ("<testsuite><testcase/>", "incomplete", "cut off"),

@@ -43,7 +43,8 @@ def test_only_a_pass_or_whole_findings_are_a_successful_execution():
         levels = [one["level"] for one in invocation.get("toolExecutionNotifications", ())]
         assert levels == ([] if invocation["executionSuccessful"] else ["error"])
     (finding,) = runs["lint"]["results"]
-    assert runs["lint"]["tool"]["driver"]["rules"][finding["ruleIndex"]] == {"id": "tool/F401"}
+    rule = runs["lint"]["tool"]["driver"]["rules"][finding["ruleIndex"]]
+    assert rule == {"id": "tool/F401", "name": "F401"}
     assert finding["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "lint/a%20b%23.py", "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": 3},
@@ -85,12 +86,26 @@ def test_our_reports_and_checktrails_are_read():
             check.pop(ours, None)
     log = sarif_log(read_report("r.json", json.dumps(theirs).encode()))
     assert log["runs"][1]["results"][0]["ruleId"] == "tool/E1"
+    told = log["runs"][0]["properties"]
+    assert (told["checkId"], told["outcome"], told["tests"]["passed"]) == ("tool", "failed", 1)
+    assert (told["runId"], told["sourceError"]) == (theirs["runId"], False)
+    unread = sarif_log(theirs | {"sourceError": True})
+    assert not any(one["executionSuccessful"] for one in invocations(unread))
+
+
+@pytest.mark.parametrize("changes", [{"outcome": "incomplete"}, {"sourceError": True}])
+def test_an_outcome_must_follow_from_the_rest(changes):
+    green = report_document(run_of(result("a", cases("passed"))), detailed=True)
+    with pytest.raises(InputError, match="`outcome`"):
+        read_report("r.json", json.dumps(green | changes).encode())
 
 
 @pytest.mark.parametrize(
     ("path", "value", "field"),
     [
         (["outcome"], "passed", "outcome"),
+        (["finalSourceFingerprint"], "other", "finalSourceFingerprint"),
+        (["finalSourceFingerprint"], None, "finalSourceFingerprint"),
         (["schemaVersion"], 2, "schemaVersion"),
         (["checks", 1, "status"], "passed", "outcome"),
         (["checks", 1, "project"], "a", "checks[1]"),

@@ -33,5 +33,6 @@ def _registry():
 
 def hold(name, document):
     Draft202012Validator(closed(published(name)), registry=_registry()).validate(document)
-    later = document | {"addedLater": 1}
+    more = {"addedLater": 1}
+    later = [one | more for one in document] if isinstance(document, list) else document | more
     Draft202012Validator(published(name), registry=_registry()).validate(later)

@@ -78,6 +78,7 @@ def _with_command(action: Action, bundle: Bundle, project: Project, context: Con
         argv=(*start, f"{SCRATCH}/{COPY}/{bundle.entry}", f"{SCRATCH}/{REQUEST}"),
         native=shlex.join(again),
         native_separator=" --",
+        env={"NODE_OPTIONS": ""},  # it could preload code that no digest covers
         pin=str(bundle.pin),
     )
     # A listed project's scope may hold files that Git ignores, which declared mode passes over.

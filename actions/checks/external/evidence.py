@@ -89,7 +89,7 @@ def _gap(response: Json, action: Action) -> tuple[Status, str, str] | None:
             return "inconclusive", "scope-gap", f"The adapter says nothing of {name}. {_FIX}"
         if file["status"] == "unavailable":
             reason = f"The adapter could not check {name}. See its output for what it lacks."
-            return "unavailable", "missing-environment", reason
+            return "inconclusive", "scope-gap", reason
         if file["status"] == "skipped":
             return "inconclusive", "scope-gap", f"The adapter skipped {name}. Have it checked."
         if (tests := file.get("tests")) and not tests["total"]:

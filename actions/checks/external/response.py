@@ -25,11 +25,15 @@ _FILE: js.Shape = {
     "tests?": js.record(_COUNTS),
 }
 _FINDING: js.Shape = {
-    "ruleId": js.text(),
+    "ruleId": js.prose(),
     "level": js.one_of("error", "warning", "note"),
-    "message": js.text(most=1 << 20),
+    "message": js.prose(most=1 << 20),
     "file?": _path,
     "line?": js.whole_number(1, 10**9),
+}
+_TOOL: js.Shape = {
+    "name": js.text("[A-Za-z0-9_.-]+", "made of letters, digits, `_`, `.` and `-`", most=128),
+    "version": js.text(r"[^\0-\x1f\x7f]+", "one line", most=256),
 }
 SHAPE: js.Shape = {
     "protocolVersion": js.whole_number(PROTOCOL, PROTOCOL),
@@ -39,7 +43,7 @@ SHAPE: js.Shape = {
     "files": js.list_of(js.record(_FILE)),
     "findings": js.list_of(js.record(_FINDING), most=MOST_FINDINGS),
     "findingsComplete": js.flag,
-    "tools": js.list_of(js.record({"name": js.text(), "version": js.text()}), most=MOST_TOOLS),
+    "tools": js.list_of(js.record(_TOOL), least=1, most=MOST_TOOLS),
 }
 
 
@@ -60,6 +64,8 @@ def response_of(stdout: str) -> Json:
     if not isinstance(value, dict):
         raise js.FieldError("it is not a JSON object")
     response: Json = js.record(SHAPE)(value, "")
+    if len({tool["name"] for tool in response["tools"]}) < len(response["tools"]):
+        raise js.FieldError("`tools` names a tool twice")
     return response
 
 

@@ -22,6 +22,7 @@ _NOT_RUN = {"skipped", "notrun", "disabled"}
 class Report:
     cases: list[Case]  # `file` is as the report spells it
     doubts: list[str]  # why it cannot pass, even if no case failed
+    root: Element
 
 
 def parse(data: bytes) -> Report:
@@ -31,7 +32,7 @@ def parse(data: bytes) -> Report:
         raise ValueError(f"it starts with <{root.tag[:40]}>, not <testsuites> or <testsuite>")
     doubts: list[str] = []
     cases = _suite(root, doubts)
-    return Report(cases, list(dict.fromkeys(doubts)))
+    return Report(cases, list(dict.fromkeys(doubts)), root)
 
 
 def _document(data: bytes) -> Element:
@@ -71,7 +72,7 @@ def _suite(suite: Element, doubts: list[str]) -> list[Case]:
             cases += _suite(child, doubts)
         elif child.tag == "testcase":
             cases.append(case := _case(child, doubts))
-            if (identity := (case.name, case.file, case.line)) in seen:
+            if (identity := (case.name, child.get("class"), case.file, case.line)) in seen:
                 doubts.append(f"it lists `{case.name[:200]}` twice")
             seen.add(identity)
         elif child.tag not in _REMARKS:

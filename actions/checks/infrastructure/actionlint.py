@@ -28,7 +28,13 @@ CHECKS: tuple[CheckKind, ...] = (
 )
 
 POLICY = "checktrail.actionlint.json"
-_NAMES = js.list_of(js.text(), unique=True)
+# No glob: actionlint would take `*` for any label.
+_LABEL = js.text("[A-Za-z0-9_-]+", "made of letters, digits, `_` and `-`", most=128)
+_VARIABLE = js.text("[A-Za-z_][A-Za-z0-9_]*", "an identifier", most=128)
+_SHAPE = {
+    "runnerLabels": js.list_of(_LABEL, unique=True),
+    "variables": js.list_of(_VARIABLE, unique=True),
+}
 _INSTALL = "go install github.com/rhysd/actionlint/cmd/actionlint@latest"
 _HELPERS = ("shellcheck", "pyflakes")  # it runs those that are on PATH
 _METADATA = ("action.yml", "action.yaml")
@@ -70,7 +76,7 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
 
 def _strict_settings(files: Files, path: str) -> str:
     """They take the place of the repository's own, and so of its `ignore` patterns."""
-    policy = js.read(files, path, {"runnerLabels": _NAMES, "variables": _NAMES})
+    policy = js.read(files, path, _SHAPE)
     if policy is None:
         example = '{"schemaVersion": 1, "runnerLabels": [], "variables": []}'
         raise js.refusal(path, "no such file", f"Add it, with `{example}`.")

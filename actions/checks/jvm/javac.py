@@ -29,7 +29,10 @@ _SHAPE = {
     ),
 }
 _NO_JDK = missing_tool("A JDK", "apt install default-jdk")
-_OTHER_SOURCES = r"\.(?:kt|scala)\Z|(?:\A|/)module-info\.java\Z"
+_OTHER_SOURCES = (
+    r"\.(?:kt|scala)\Z"
+    r"|(?:\A|/)(?:module-info\.java|(?!(?:build|settings)\.gradle\.kts\Z)[^/]*\.kts)\Z"
+)
 
 
 def is_set_up(project: Project, files: Files) -> bool:
@@ -94,6 +97,8 @@ def _planned(action: Action, project: Project, files: Files) -> Action | Verdict
 def _fault_of(files: Files, path: str, digest: str) -> str | None:
     if not in_workspace(path) or not in_workspace(files.places.name(files.real(path))):
         return "is outside the root"
+    if files.places.name(files.real(path)) != path:
+        return "is behind a link"
     if not path.endswith(".jar"):
         return "is no jar"
     data = files.read(path, MOST_JAR_BYTES)

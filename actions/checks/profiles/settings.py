@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from stillgreen.actions.checks.adapter import CheckKind, Context
 from stillgreen.actions.model import Action, Command
 from stillgreen.actions.verdict import not_run
+from stillgreen.cas.codec import Json
 from stillgreen.cas.errors import InputError
 from stillgreen.cas.places import join
 from stillgreen.graph.checktrail import strict_json as js
@@ -18,18 +19,14 @@ MOST_LISTED_NUXT_PROBES = 16  # Checktrail's limit
 _LABEL = js.text(most=256)
 _MODULE = js.text(r"(?!\d)\w+(\.(?!\d)\w+)*", "a module's dotted name, such as app.main")
 _EXPORT = js.text(r"(?!\d)[\w$]+", "an identifier")
-_URL = js.text(r"/(?![/\\])[^\x00-\x20\x7f]*", "a path that starts with one `/`, without spaces")
-
-
-def _record_path(value: Any, field: str) -> Any:
-    return value if value == "" else js.text()(value, field)
+_URL = js.text(r"/(?![/\\])[^\x00-\x1f\x7f]*", "a path that starts with one `/`")
 
 
 def _name(value: Any, field: str) -> Any:
-    return None if value is None else js.text()(value, field)
+    return None if value is None else js.prose(least=0)(value, field)
 
 
-_MATCHED = js.list_of(js.record({"path": _record_path, "name": _name}))
+_MATCHED = js.list_of(js.record({"path": js.prose(least=0), "name": _name}))
 _PROBES = js.list_of(js.record({"path": _URL, "matched": _MATCHED}), least=1, most=MOST_PROBES)
 _LABELS = {"assembly": _LABEL, "environment": _LABEL}
 
@@ -67,8 +64,8 @@ def configured(kind: CheckKind, project: Project, context: Context) -> Action:
         if settings is None:
             keys = ", ".join(("schemaVersion", *profile.shape))
             raise js.refusal(file, "it is missing", f"Create it, with the keys {keys}.")
-        if profile.name == "nuxt" and context.config.is_strict(project.path, kind.id):
-            _refuse_too_many(file, len(settings["probes"]))
+        if "probes" in settings and context.config.is_strict(project.path, kind.id):
+            _hold_to_the_list(file, profile, settings)
         if profile.name == "vue-router":
             _refuse_absent_module(file, settings["module"], context)
     except InputError as error:
@@ -85,10 +82,22 @@ def configured(kind: CheckKind, project: Project, context: Context) -> Action:
     )
 
 
-def _refuse_too_many(file: str, count: int) -> None:
-    if count > MOST_LISTED_NUXT_PROBES:
-        cause = f"`probes` has {count} entries, and may have at most {MOST_LISTED_NUXT_PROBES}"
-        raise js.refusal(file, cause, "For more, name the check in stillgreen.toml instead.")
+def _hold_to_the_list(file: str, profile: Profile, settings: Json) -> None:
+    """Checktrail's narrower rules, for a check that its file lists."""
+    probes, is_nuxt = settings["probes"], profile.name == "nuxt"
+    if settings["environment"] != "test":
+        cause = "`environment` must be `test`"
+    elif len({probe["path"] for probe in probes}) < len(probes):
+        cause = "`probes` has a path twice"
+    elif is_nuxt and len(probes) > MOST_LISTED_NUXT_PROBES:
+        cause = (
+            f"`probes` has {len(probes)} entries, and may have at most {MOST_LISTED_NUXT_PROBES}"
+        )
+    elif is_nuxt and any("#" in probe["path"] or not probe["matched"] for probe in probes):
+        cause = "each of `probes` needs a record in `matched`, and a path without `#`"
+    else:
+        return
+    raise js.refusal(file, cause, "Correct it, or name the check in stillgreen.toml instead.")
 
 
 def _refuse_absent_module(file: str, module: str, context: Context) -> None:

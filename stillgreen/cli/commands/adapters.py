@@ -3,7 +3,6 @@
 from stillgreen.api import listing
 from stillgreen.cas.codec import Json
 from stillgreen.cli import options, output
-from stillgreen.reports.document import HEADER
 from stillgreen.reports.page import Page, column
 
 
@@ -34,4 +33,6 @@ def adapters(
     for row, (adapter, _) in zip(rows, found, strict=True):
         if unverified := listing.unverified(adapter.id):
             row["unverified"] = [{"check": id, "reason": why} for id, why in unverified.items()]
-    output.show(format, detailed, lambda: HEADER | {"adapters": rows}, write)
+        if adapter.sha256:
+            row |= {"version": adapter.version, "sha256": adapter.sha256}
+    output.show(format, detailed, lambda: rows, write)

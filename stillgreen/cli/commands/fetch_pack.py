@@ -45,5 +45,6 @@ def fetch_pack(
         page.line("Add this to a project's `packs` in checktrail.json:")
         page.line("  ", (codec.dumps(reference).decode(), "cyan"))
 
-    document = HEADER | {"id": pack.id, "version": pack.version, "reference": reference}
+    about = {"id": pack.id, "version": pack.version, "bytes": pack.size}
+    document = HEADER | about | {"reference": reference}
     output.show(format, detailed, lambda: document, write)

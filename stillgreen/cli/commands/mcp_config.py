@@ -83,7 +83,9 @@ def mcp_config(
         streams.answer(text.encode())
     else:
         about = {"client": client.value, "file": FILES[client], "format": form}
-        output.print_json(HEADER | about | {"configuration": text})
+        output.print_json(
+            HEADER | about | {"configuration": text, "executionEnabled": allow_execution}
+        )
 
 
 def _executable() -> list[str]:
