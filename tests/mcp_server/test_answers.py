@@ -22,7 +22,7 @@ def test_tools_are_described_honestly(shell):
         tools = server.portal.call(server.client.list_tools).tools
     assert [tool.name for tool in tools] == list(TOOLS)
     acting = {tool.name for tool in tools if not tool.annotations.read_only_hint}
-    assert acting == {"validation_run", "validation_cancel"}
+    assert acting == {"validation_run", "validation_cancel", "mutation_experiment"}
     for tool in tools:
         assert tool.input_schema["additionalProperties"] is False
         for schema in (tool.input_schema, tool.output_schema):
