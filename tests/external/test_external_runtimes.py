@@ -28,7 +28,8 @@ const files = request.scope.map((path) => {
   const failed = Number(fails(fs.readFileSync(path, "utf8")));
   return { path, status: "checked", tests: { total: 1, passed: 1 - failed, failed, skipped: 0 } };
 });
-const rest = { files, findings: [], findingsComplete: true, tools: [] };
+const tools = [{ name: "node", version: process.version }];
+const rest = { files, findings: [], findingsComplete: true, tools };
 console.log(JSON.stringify({ protocolVersion, identity, checkId, sourceFingerprint, ...rest }));
 process.exitCode = Number(files.some((file) => file.tests.failed));
 """
@@ -42,7 +43,8 @@ failed = int("TODO" in open(path).read())
 tests = {"total": 1, "passed": 1 - failed, "failed": failed, "skipped": 0}
 echo = {k: request[k] for k in ("protocolVersion", "identity", "checkId", "sourceFingerprint")}
 files = [{"path": path, "status": "checked", "tests": tests}]
-print(json.dumps(echo | {"files": files, "findings": [], "findingsComplete": True, "tools": []}))
+echo["tools"] = [{"name": "python", "version": "3"}]
+print(json.dumps(echo | {"files": files, "findings": [], "findingsComplete": True}))
 sys.exit(failed)
 """
 PHP = """<?php
@@ -54,7 +56,8 @@ $tests = ["total" => 1, "passed" => 1 - $failed, "failed" => $failed, "skipped" 
 $echoed = array_flip(["protocolVersion", "identity", "checkId", "sourceFingerprint"]);
 echo json_encode(array_intersect_key($request, $echoed) + [
     "files" => [["path" => $path, "status" => "checked", "tests" => $tests]],
-    "findings" => [], "findingsComplete" => true, "tools" => [],
+    "findings" => [], "findingsComplete" => true,
+    "tools" => [["name" => "php", "version" => PHP_VERSION]],
 ]);
 exit($failed);
 """
@@ -71,7 +74,8 @@ int main(int count, char **words) {
   sscanf(strstr(request, "\"sourceFingerprint\""), "%127[^}]", print);
   fread(text, 1, sizeof text - 1, fopen(path, "r"));
   int failed = strstr(text, "TODO") != NULL;
-  printf("{\"protocolVersion\":1,%s},%s,%s,\"findings\":[],\"findingsComplete\":true,\"tools\":[],"
+  printf("{\"protocolVersion\":1,%s},%s,%s,\"findings\":[],\"findingsComplete\":true,"
+         "\"tools\":[{\"name\":\"c\",\"version\":\"1\"}],"
          "\"files\":[{\"path\":\"%s\",\"status\":\"checked\",\"tests\":{\"total\":1,\"passed\":%d,"
          "\"failed\":%d,\"skipped\":0}}]}", identity, check, print, path, !failed, failed);
   return failed;

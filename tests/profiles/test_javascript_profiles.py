@@ -98,8 +98,8 @@ const id: unknown = useRoute().params.id
 
 
 def test_nuxt(app):
-    app.switch_on("javascript.nuxt-runtime", listed=True)
-    npm.copy_into(app.root, NUXT)
+    app.switch_on("javascript.nuxt-runtime")
+    npm.link_into(app.root, NUXT)
     app.write(
         "nuxt.config.ts", 'export default defineNuxtConfig({compatibilityDate: "2025-07-15"})'
     )
