@@ -23,7 +23,7 @@ CUSTOM = "custom.command"  # the adapter of the actions that stillgreen.toml def
 EXTERNAL = "external.command"  # that of the checks that --adapter brings
 WORKSPACE = "workspace"  # stands for an ecosystem in the checks that belong to none
 
-Task = Literal["test", "lint", "typecheck", "build"]
+Task = Literal["test", "lint", "typecheck", "build", "quality"]
 Basis = Literal["observed", "declared"]
 
 

@@ -21,6 +21,7 @@ from stillgreen.graph.globs import is_glob, names_check
 from stillgreen.graph.locks import outdated_installs
 from stillgreen.graph.model import Project, is_external, needs_by_path
 from stillgreen.graph.root import BASELINE, CONFIG
+from stillgreen.graph.settings import defaults_of
 from stillgreen.graph.sources import Sources
 from stillgreen.graph.suggest import did_you_mean
 
@@ -30,9 +31,12 @@ def make_plan(
     environ: Mapping[str, str],
     overlay: str | None = None,
     pins: tuple[str, ...] = (),
+    assumed: tuple[str, ...] = (),
 ) -> Plan:
     files = sources.files
     config = load_config(files, overlay, pins)
+    if assumed:
+        config = replace(config, sections=config.sections | defaults_of(config, assumed))
     found = discover(sources, config)
     is_whole = not any(project.problem for project in found.projects)
     if is_whole:

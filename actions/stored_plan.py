@@ -19,7 +19,7 @@ FORMAT = "5"
 def planned(workspace: "Workspace") -> tuple[Plan, Json]:
     """The plan, and the fields of its Grounds."""
     variables = (f"{name}={value}" for name, value in workspace.planning_environ.items())
-    flags = (workspace.overlay or "", "\0".join(workspace.pins))
+    flags = (workspace.overlay or "", "\0".join(workspace.pins), " ".join(workspace.assumed))
     key = digest_of_texts(VERSION, FORMAT, __file__, *flags, *variables)
     stored = workspace.store.load_or_none(PLANS, workspace.id)
     if stored and stored["key"] == key and _stands(workspace, stored):
@@ -53,7 +53,8 @@ def _anew(workspace: "Workspace") -> tuple[Plan, Json]:
 
     sources = workspace.new_sources(Files(workspace.tree))
     workspace.plan_facts = sources.files.facts
-    plan = make_plan(sources, workspace.planning_environ, workspace.overlay, workspace.pins)
+    flags = (workspace.overlay, workspace.pins, workspace.assumed)
+    plan = make_plan(sources, workspace.planning_environ, *flags)
     # An install from Git can change the planner and keep the version.
     for name, module in list(sys.modules.items()):
         if name.startswith(("stillgreen.graph.", "stillgreen.actions.")) and module.__file__:

@@ -47,6 +47,8 @@ class Workspace:
         self.root = root
         self.overlay = overlay  # --policy-overlay, relative to the root
         self.pins = pins  # each --adapter; see graph.external.pins
+        # Tables of stillgreen.toml that a command switches on. Set it before asking for the plan.
+        self.assumed: tuple[str, ...] = ()
         self.environ = dict(environ)
         self.places = Places(root, environ.get("HOME"))
         self.store = Store(cache_folder or default_folder(environ))

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stillgreen.cas.codec import Json
@@ -16,7 +15,7 @@ from stillgreen.graph import config_forms as forms
 from stillgreen.graph import globs, parse
 from stillgreen.graph.files import Files
 from stillgreen.graph.root import CHECKTRAIL, CONFIG
-from stillgreen.graph.settings import TABLES
+from stillgreen.graph.settings import TABLES, sections_of
 from stillgreen.graph.suggest import did_you_mean
 
 if TYPE_CHECKING:
@@ -208,7 +207,7 @@ TOP: Rules = {
     "projects": forms.as_table,
     "checks": forms.as_table,
     "actions": forms.as_table,
-    **dict.fromkeys(TABLES, forms.as_table),
+    **{name.partition(".")[0]: forms.as_table for name in TABLES},
 }
 IMPACT: Rules = {"ignore": forms.as_patterns}
 PROJECT: Rules = {
@@ -301,11 +300,7 @@ def _own_config(files: Files) -> Config:
         projects=tables("projects", PROJECT),
         checks=tables("checks", CHECK),
         actions={k: _action(source, k, table) for k, table in tables("actions", ACTION).items()},
-        sections={
-            name: import_module(f"stillgreen.graph.settings.{name}").read(source, top[name])
-            for name in TABLES
-            if name in top
-        },
+        sections=sections_of(source, top),
         text=source.text,
     )
 

@@ -74,7 +74,7 @@ Checks = Annotated[
     list[str] | None,
     Argument(
         metavar="CHECK",
-        help="Addresses (PATH#ID), IDs, or test, lint, typecheck, build. Default: all.",
+        help="Addresses (PATH#ID), IDs, or test, lint, typecheck, build, quality. Default: all.",
     ),
 ]
 Projects = Annotated[

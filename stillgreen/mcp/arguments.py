@@ -25,7 +25,7 @@ def _flag(description: str) -> Json:
 
 ARGUMENTS: dict[str, Json] = {
     "checks": _TEXTS
-    | {"description": "Addresses (PATH#ID), IDs, or test, lint, typecheck, build."},
+    | {"description": "Addresses (PATH#ID), IDs, or test, lint, typecheck, build, quality."},
     "projects": _TEXTS | {"description": "Only these projects: paths, names or globs."},
     "base": _TEXT | {"description": "A Git revision. Only what the changes since then reach."},
     "revision": _TEXT | {"description": "Judge this commit instead of the working tree."},

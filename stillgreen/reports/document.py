@@ -15,7 +15,9 @@ from stillgreen.reports.clock import timestamp
 
 SCHEMA_VERSION = 1
 HEADER = {"schemaVersion": SCHEMA_VERSION, "engineVersion": VERSION}
-KINDS = {"test": "test", "lint": "analysis", "typecheck": "analysis", "build": "build"}
+KINDS = {"test": "test", "build": "build"} | dict.fromkeys(
+    ("lint", "typecheck", "quality"), "analysis"
+)
 DETAIL_HINT = "Pass --detailed for the projects, reasons, findings and logs."
 
 
