@@ -51,6 +51,7 @@ def test_every_example_is_run_here():
         "ledger",
         "mutation",
         "pnpm-typescript",
+        "quality",
         "review",
         "routes",
         "schema-codegen",
