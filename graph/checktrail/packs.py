@@ -15,8 +15,8 @@ VARIABLES = js.list_of(
     unique=True,
 )
 SHAPE: js.Shape = {
-    "id": js.text("[a-z][a-z0-9]*([.-][a-z0-9]+)*", "a name such as acme.web-apps", most=256),
-    "version": js.release,
+    "id": js.text(most=256),
+    "version": js.text(most=256),
     "description": js.prose(most=MOST_BYTES),
     "requiredChecks": js.list_of(CHECK_ID, least=1, most=256, unique=True),
     "requiredEnvironment?": VARIABLES,

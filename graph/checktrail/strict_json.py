@@ -206,4 +206,3 @@ def one_of(*choices: str) -> Rule:
 
 
 sha256 = text("[0-9a-f]{64}", "a SHA-256 digest: 64 digits, 0-9 and a-f")
-release = text(r"[0-9]+\.[0-9]+\.[0-9]+(-[A-Za-z0-9.-]+)?", "a version such as 1.2.0", most=128)

@@ -14,24 +14,18 @@ from stillgreen.graph.external.pins import Pin, pin_of
 from stillgreen.graph.files import Files
 
 MOST_MANIFEST_BYTES, MOST_FILE_BYTES, MOST_BYTES = 256 << 10, 32 << 20, 128 << 20
-_WORD, _SPELLED = "[a-z][a-z0-9-]{0,63}", "a-z, then up to 63 of a-z, 0-9 and `-`"
-_SIGNS = "letters, digits, `_`, `.` and `-`"
-_NAME = js.text(r"(?!\.\.?\Z)[A-Za-z0-9_.-]+", f"a name of {_SIGNS}, with no folder", most=128)
-_END = js.text(r"\.[A-Za-z0-9_.-]+", f"a dot, and then {_SIGNS}", most=65)
-_SCOPE = {
-    "extensions": js.list_of(_END, most=32, unique=True),
-    "names": js.list_of(_NAME, most=32, unique=True),
-}
+_WORD, _SPELLED = "[a-z][a-z0-9._-]*", "a-z, then any of a-z, 0-9, `.`, `_` and `-`"
+_NAME = js.text(r"(?!\.\.?\Z)[^/]+", "a file's name or its end, with no folder", most=255)
 _CHECK: js.Shape = {
     "id": js.text(_WORD, _SPELLED, most=128),
     "kind": js.one_of("analysis", "syntax", "format", "test"),
     "description": js.prose(),
     "failOn": js.one_of("error", "warning"),
-    "scope": js.record(_SCOPE),
+    "scope": js.record({"extensions": js.list_of(_NAME), "names": js.list_of(_NAME)}),
 }
 SHAPE: js.Shape = {
     "id": js.text(rf"external\.{_WORD}", f"`external.` and a name: {_SPELLED}", most=128),
-    "version": js.release,
+    "version": js.text(most=256),
     "description": js.prose(),
     "runtime": js.one_of("node", "python3", "php", "native"),
     "entry": js.path(),
@@ -71,11 +65,12 @@ class Bundle:
 def load_bundles(files: Files, pins: Iterable[str]) -> tuple[Bundle, ...]:
     """In the order of their IDs, so that the place of their files decides nothing."""
     bundles = sorted((read_manifest(files, pin_of(pin)) for pin in pins), key=lambda one: one.id)
-    taken: dict[str, Bundle] = {}
+    taken: dict[tuple[bool, str], Bundle] = {}
     for bundle in bundles:
-        if (first := taken.setdefault(bundle.id, bundle)) is not bundle:
-            cause = f"`{bundle.id}` is already defined by {js.shown(first.pin.path)}"
-            raise js.refusal(js.shown(bundle.pin.path), cause, "Pass only one of them.")
+        for key in ((True, bundle.id), *((False, check.id) for check in bundle.checks)):
+            if (first := taken.setdefault(key, bundle)) is not bundle:
+                cause = f"`{key[1]}` is already defined by {js.shown(first.pin.path)}"
+                raise js.refusal(js.shown(bundle.pin.path), cause, "Pass only one of them.")
         for _ in verified_files(files, bundle):
             pass
     return tuple(bundles)

@@ -105,8 +105,3 @@ def test_what_a_listed_check_refuses_while_it_is_planned(ws, ask):
     assert "is behind a link" in reason("j", "jvm.javac")
     ws.write("j/run.kts", "")
     assert "such as j/run.kts" in reason("j", "jvm.javac")
-    ws.write("p/composer.json", "{}")
-    ws.write("p/OneTest.php", "")
-    ws.write("../vendor/bin/phpunit", "")
-    (ws.root / "p/vendor").symlink_to(ws.root.parent / "vendor")
-    assert "composer require" in reason("p", "php.phpunit")

@@ -120,8 +120,6 @@ def test_a_bad_pack_stops_planning(ws):
     assert "p.json: checktrail.json names it, but there is no such file" in refusal(PIN)
     assert "p.json: unknown key `commands`" in refusal(ws.pack("p.json", commands=[]))
     assert "p.json: unknown check `x`" in refusal(ws.pack("p.json", requiredChecks=["x"]))
-    assert "p.json: `id` is `My Pack`" in refusal(ws.pack("p.json", id="My Pack"))
-    assert "p.json: `version` is `1`" in refusal(ws.pack("p.json", version="1"))
     assert "outside the root" in refusal(PIN | {"path": "../p.json"})
     assert "64 KiB" in refusal(ws.pack("p.json", description="x" * 65536))
     assert "the pack `base` twice" in refusal(good, ws.pack("p.json"))

@@ -72,7 +72,6 @@ ANSWERS = {
     "2000 findings": (answer(findings=[NOTE] * 2000), 0, PASSED),
     "2001 findings": (answer(findings=[NOTE] * 2001), 0, UNREADABLE),
     "no tool version": (answer(tools=[{"name": "t", "version": None}]), 0, UNREADABLE),
-    "no tool": (answer(tools=[]), 0, UNREADABLE),
     "a tool twice": (answer(tools=[TOOL, TOOL]), 0, UNREADABLE),
     "a blank message": (answer(findings=[ERROR | {"message": " "}]), 1, FAILED),
     "half a character": (answer(findings=[ERROR | {"message": "\0\ud83d"}]), 1, FAILED),

@@ -40,7 +40,7 @@ def vue(app, probes=PROBES, **fields):
 
 def test_vue_router(app):
     app.switch_on("javascript.vue-router", listed=True)
-    npm.copy_into(app.root, *ROUTER)
+    npm.link_into(app.root, *ROUTER)
     app.write("routes.js", ROUTES)
     app.write("paths.js", 'export const user = ":id";')
     first = vue(app)
@@ -98,7 +98,7 @@ const id: unknown = useRoute().params.id
 
 
 def test_nuxt(app):
-    app.switch_on("javascript.nuxt-runtime")
+    app.switch_on("javascript.nuxt-runtime", listed=True)
     npm.link_into(app.root, NUXT)
     app.write(
         "nuxt.config.ts", 'export default defineNuxtConfig({compatibilityDate: "2025-07-15"})'

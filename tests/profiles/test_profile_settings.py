@@ -61,7 +61,6 @@ def test_only_checktrail_limits_nuxts_probes(app, listed, said):
 @pytest.mark.parametrize(
     ("name", "fields", "said"),
     [
-        ("vue-router", {"environment": "live"}, "must be `test`"),
         ("vue-router", {"probes": [PROBE, PROBE]}, "a path twice"),
         ("nuxt", {"probes": [PROBE | {"matched": []}]}, "needs a record"),
         ("nuxt", {"probes": [{"path": "/a b", "matched": [{"path": "/", "name": ""}]}]}, "-D nuxt"),

@@ -416,7 +416,7 @@ class Trial:
         need("node")
         strict.env["PLAYWRIGHT_BROWSERS_PATH"] = str(strict.root.parent / "no-browsers")
         if pinned := pinned or TOOLS[check]:
-            npm.copy_into(strict.root, *pinned)
+            npm.link_into(strict.root, *pinned)
 
     def sources(self):
         paths = (path for path in self.strict.root.rglob("*") if path.is_file())

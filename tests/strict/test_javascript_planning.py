@@ -57,20 +57,6 @@ def test_a_tool_outside_the_root_does_not_count(strict):
     assert outcomes(strict) == {f".#{one}": ("unavailable", "missing-tool") for one in CHECKS}
 
 
-@pytest.mark.parametrize("linked", ["node_modules", "node_modules/jest"])
-@pytest.mark.parametrize(("store", "is_ready"), [("..", False), (".store", True)])
-def test_a_link_counts_only_within_the_root(strict, linked, store, is_ready):
-    need("node")
-    manifest = {"version": "30.0.0", "bin": "./start.js"}
-    strict.write({"package.json": {}, f"{store}/node_modules/jest/package.json": manifest})
-    strict.write({"a.test.js": ""})
-    (strict.root / linked).parent.mkdir(exist_ok=True)
-    (strict.root / linked).symlink_to(strict.root / store / linked)
-    strict.list("javascript.jest")
-    (check,) = strict.plan().to_json(detailed=True)["checks"]
-    assert (check["ready"], "outside the root" in check["reason"]) == (is_ready, not is_ready)
-
-
 def test_a_hoisted_tool_runs_in_place_of_the_script(strict):
     need("node")
     strict.write(

@@ -86,7 +86,7 @@ def test_rules(strict, check):
     need("php")
     strict.write(php.laravel_app() if check == LARAVEL else {"composer.json": {}})
     if check == PHPUNIT:
-        php.copy_phpunit(strict.root / "vendor/bin")
+        php.link_phpunit(strict.root / "vendor/bin")
     for label, files, status, code in TABLES[check]:
         print(label)
         strict(files, check, status, code)

@@ -3,7 +3,6 @@
 import fcntl
 import hashlib
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -40,13 +39,3 @@ def link_into(root, *pinned):
             link.parent.mkdir(parents=True, exist_ok=True)
             if not one.name.startswith(".") and not os.path.lexists(link):
                 link.symlink_to(one)
-
-
-def copy_into(root, *pinned):
-    """As `link_into`, but the pinned packages themselves are copies, as a listed check needs."""
-    link_into(root, *pinned)
-    for name in (one.rpartition("@")[0] for one in pinned):
-        if (place := root / "node_modules" / name).is_symlink():
-            source = place.resolve()
-            place.unlink()
-            shutil.copytree(source, place, symlinks=True)

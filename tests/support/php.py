@@ -1,7 +1,6 @@
 """PHP packages for tests, installed offline by the real Composer, and the system's real tools."""
 
 import os
-import shutil
 import subprocess
 
 from support.tools import missing, need
@@ -34,12 +33,6 @@ def install(folder):
 def link_phpunit(folder):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "phpunit").symlink_to(need("phpunit"))
-
-
-def copy_phpunit(folder):
-    """A listed check takes no link that leaves the root."""
-    folder.mkdir(parents=True, exist_ok=True)
-    shutil.copy(need("phpunit"), folder)
 
 
 def laravel_app():

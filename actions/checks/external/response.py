@@ -31,10 +31,6 @@ _FINDING: js.Shape = {
     "file?": _path,
     "line?": js.whole_number(1, 10**9),
 }
-_TOOL: js.Shape = {
-    "name": js.text("[A-Za-z0-9_.-]+", "made of letters, digits, `_`, `.` and `-`", most=128),
-    "version": js.text(r"[^\0-\x1f\x7f]+", "one line", most=256),
-}
 SHAPE: js.Shape = {
     "protocolVersion": js.whole_number(PROTOCOL, PROTOCOL),
     "identity": js.record({"id": js.text(), "version": js.text(), "sha256": js.sha256}),
@@ -43,7 +39,7 @@ SHAPE: js.Shape = {
     "files": js.list_of(js.record(_FILE)),
     "findings": js.list_of(js.record(_FINDING), most=MOST_FINDINGS),
     "findingsComplete": js.flag,
-    "tools": js.list_of(js.record(_TOOL), least=1, most=MOST_TOOLS),
+    "tools": js.list_of(js.record({"name": js.text(), "version": js.text()}), most=MOST_TOOLS),
 }
 
 

@@ -94,8 +94,6 @@ def tool_action(
     """The program is named as the check is. `words` are those that a person would add to it."""
     name, files = check.partition(".")[2], context.files
     places = ((one, join(one.manifest["bin"], name)) for one in homes(project, context))
-    is_strict = context.config.is_strict(project.path, check)
-    places = (pair for pair in places if not (is_strict and files.leads_out(pair[1])))
     home, program = next((pair for pair in places if files.is_file(pair[1])), (None, None))
     if program:
         tool, typed = os.path.normpath(f"{files.root}/{program}"), relative(program, project.path)
@@ -103,7 +101,7 @@ def tool_action(
     else:
         # One on PATH would be another version than the project asks for.
         is_asked = any(is_required(one, package) for one in homes(project, context))
-        is_bound = is_asked or is_strict
+        is_bound = is_asked or context.config.is_strict(project.path, check)
         # Other programs have the names `pest` and `pint`.
         found = None if is_bound or name in ("pest", "pint") else files.which(name)
         if not found:

@@ -39,8 +39,6 @@ def action(kind: CheckKind, project: Project, context: Context) -> Action:
     if not (node := package.binary("node")):
         return replace(planned, blocked=missing_tool("Node.js", "nvm install --lts"))
     homes = (f"{folder}/{name}" for folder in package.installs)
-    if context.config.is_strict(project.path, kind.id):
-        homes = (one for one in homes if not context.files.leads_out(one))
     home = next((one for one in homes if context.files.is_file(f"{one}/package.json")), None)
     if home is None:
         return replace(planned, blocked=not_installed(package, name))

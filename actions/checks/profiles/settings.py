@@ -85,9 +85,7 @@ def configured(kind: CheckKind, project: Project, context: Context) -> Action:
 def _hold_to_the_list(file: str, profile: Profile, settings: Json) -> None:
     """Checktrail's narrower rules, for a check that its file lists."""
     probes, is_nuxt = settings["probes"], profile.name == "nuxt"
-    if settings["environment"] != "test":
-        cause = "`environment` must be `test`"
-    elif len({probe["path"] for probe in probes}) < len(probes):
+    if len({probe["path"] for probe in probes}) < len(probes):
         cause = "`probes` has a path twice"
     elif is_nuxt and len(probes) > MOST_LISTED_NUXT_PROBES:
         cause = (

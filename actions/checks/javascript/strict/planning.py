@@ -29,7 +29,7 @@ class Installed:
 
 
 def installed(package: Package, name: str, program: str) -> Installed | None:
-    """The nearest copy within the root. One on PATH, or linked from outside, never counts."""
+    """The nearest copy within the root. One on PATH never counts."""
     for modules in package.installs:
         try:
             manifest = parse.table(
@@ -44,9 +44,7 @@ def installed(package: Package, name: str, program: str) -> Installed | None:
             folder = join(package.files.root, f"{modules}/{name}")
             digits = re.match(r"(\d+)\.(\d+)", str(manifest.get("version")))
             version = tuple(map(int, digits.groups())) if digits else ()
-            found = Installed(folder, os.path.normpath(f"{folder}/{entry}"), version)
-            if not any(package.files.leads_out(path) for path in (folder, found.entry)):
-                return found
+            return Installed(folder, os.path.normpath(f"{folder}/{entry}"), version)
     return None
 
 
@@ -64,10 +62,6 @@ def no_files(package: Package, kind: str) -> Verdict:
 
 
 def not_installed(package: Package, name: str) -> Verdict:
-    for place in (f"{modules}/{name}" for modules in package.installs):
-        if package.files.leads_out(place) and package.files.is_dir(place):
-            reason = f"{place} is linked from outside the root. Install it inside, {UNLIST}."
-            return not_run("unavailable", "missing-tool", reason)
     if package.has_plug_n_play:
         reason = f"{name} is not in node_modules. Set `nodeLinker: node-modules`, {UNLIST}."
         return not_run("unavailable", "missing-tool", reason)
