@@ -51,6 +51,7 @@ def make_plan(
         environ=environ,
         projects={(project.path, project.ecosystem): project for project in found.projects},
         needs=needs_by_path(found.projects),
+        sources=sources,
     )
     # Where several ecosystems share a folder, its custom actions go with the first.
     hosts = {project.path: project for project in reversed(found.projects) if not project.problem}
@@ -134,7 +135,7 @@ def _actions_of(project: Project, adapters: list[str], context: Context) -> Iter
             lock=settings.lock,
             cache=settings.cache,
             observe=settings.observe,
-            advisory=settings.advisory,
+            advisory=settings.advisory or action.advisory,
             skip=settings.skip,
         )
         if settings.split:

@@ -22,6 +22,7 @@ from stillgreen.graph.model import Project, dependencies_of, folders_up
 if TYPE_CHECKING:
     from stillgreen.actions.session import Session
     from stillgreen.graph.config import Config
+    from stillgreen.graph.sources import Sources
 
 
 class CheckKind(NamedTuple):
@@ -42,6 +43,7 @@ class Context:
     environ: Mapping[str, str]  # only workspace.PLANNING_VARIABLES
     projects: dict[tuple[str, str], Project]  # by path and ecosystem
     needs: dict[str, set[str]]
+    sources: "Sources | None" = None  # all files, whichever project has them
     warnings: list[str] = field(default_factory=list)
     memo: dict[Any, Any] = field(default_factory=dict)  # for work that projects share
     _reached: tuple[Project | None, Sequence[Project]] = (None, ())

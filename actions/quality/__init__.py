@@ -1,0 +1,1 @@
+"""Quality evidence: figures about the code, with optional gates."""
