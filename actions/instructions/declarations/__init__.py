@@ -1,0 +1,1 @@
+"""The names that a source file declares, one module for each language."""
