@@ -113,12 +113,18 @@ def read_json(files: Files, path: str) -> Json | None:
     return _read(files, path, lambda text: _json_of(path, text))
 
 
+def without_comments(text: str) -> str:
+    """JSONC as JSON, with everything on the line where it was."""
+    text = _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
+    return _LAST_COMMA.sub(r"\1", text)
+
+
 def read_jsonc(files: Files, path: str) -> Json | None:
     """JSON with comments and trailing commas, as in tsconfig.json."""
 
     def parse(text: str) -> Any:
-        text = _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
-        return _json_of(path, _LAST_COMMA.sub(r"\1", text) if text.strip() else "{}")
+        text = without_comments(text)
+        return _json_of(path, text if text.strip() else "{}")
 
     return _read(files, path, parse)
 
@@ -129,7 +135,7 @@ def read_yaml(files: Files, path: str) -> Json | None:
 
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         try:
-            _refuse_yaml_bombs(path, yaml.parse(text, loader))
+            refuse_yaml_bombs(path, yaml.parse(text, loader))
             value = yaml.load(text, loader)
         # A value that does not fit its tag, such as `!!bool x`, raises one of the built-in errors.
         except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
@@ -141,7 +147,7 @@ def read_yaml(files: Files, path: str) -> Json | None:
     return _read(files, path, parse)
 
 
-def _refuse_yaml_bombs(path: str, events: Iterable[Any]) -> None:
+def refuse_yaml_bombs(path: str, events: Iterable[Any]) -> None:
     import yaml
 
     total = 0

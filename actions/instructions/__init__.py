@@ -1,0 +1,1 @@
+"""Hold what AGENTS.md and its like say about a repository against the repository."""
