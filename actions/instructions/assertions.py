@@ -56,6 +56,18 @@ class Loaded(NamedTuple):
     oddities: list[tuple[int, str]]  # what is passed over, with its line
 
 
+def _hex(value: Any, field: str) -> str:
+    if not isinstance(value, str) or not re.fullmatch("[0-9a-f]{64}", value):
+        step = "Make it with `stillgreen instructions digest`."
+        raise js.FieldError(f"`{field}` must be 64 digits, 0-9 and a-f", step)
+    return value
+
+
+def _normalizers(value: Any, field: str) -> Any:
+    one = js.one_of("whitespace", "markdown")
+    return one(value, field) if isinstance(value, str) else js.list_of(one)(value, field)
+
+
 _NAME = js.text()
 _WORDS = js.prose(most=1 << 20)
 _NAMES = js.list_of(_NAME)
@@ -64,7 +76,7 @@ DIGEST: js.Shape = {
     "algo": js.one_of("sha256"),
     "salt": _WORDS,
     # Not js.sha256, whose error would repeat a secret that was pasted here by mistake.
-    "digest": lambda value, field: _hex(value, field),
+    "digest": _hex,
     "rk": js.whole_number(0, 2**32 - 1),
     "length": js.whole_number(1, 2**53),
     "normalize": js.one_of("lower", "exact"),
@@ -89,7 +101,7 @@ ARGS: dict[str, js.Shape] = {
     "text_matches_across": {
         "text": _WORDS,
         "files": js.list_of(_NAME, least=1),
-        "normalize?": lambda value, field: _normalizers(value, field),
+        "normalize?": _normalizers,
     },
 }
 _ENTRY: js.Shape = {
@@ -97,10 +109,6 @@ _ENTRY: js.Shape = {
     "kind": js.one_of(*ARGS),
     "args": lambda value, field: value,
     "source": _NAME,
-}
-_TOP: js.Shape = {
-    "$schema?": js.prose(least=0),
-    "assertions": js.list_of(lambda value, field: _entry(value, field), least=1),
 }
 
 
@@ -136,8 +144,9 @@ def loads(text: str, file: str = FILE) -> Loaded:
     def line_of(field: str) -> int:
         return lines.of("/" + re.sub(r"[.\[]", "/", field.replace("]", "")))
 
+    shape = {"$schema?": js.prose(least=0), "assertions": js.list_of(_entry, least=1)}
     try:
-        entries = _known(_TOP, top, "")["assertions"]
+        entries = _known(shape, top, "")["assertions"]
     except js.FieldError as error:
         raise parse.broken(
             file, line_of(error.cause.split("`")[1]), error.cause, error.step
@@ -186,15 +195,3 @@ def _entry(value: Any, field: str) -> Json:
         if one in args and other in args:
             raise js.FieldError(f"`{field}.{one}` cannot go with `{other}`", "Keep one of them.")
     return entry
-
-
-def _hex(value: Any, field: str) -> str:
-    if not isinstance(value, str) or not re.fullmatch("[0-9a-f]{64}", value):
-        step = "Make it with `stillgreen instructions digest`."
-        raise js.FieldError(f"`{field}` must be 64 digits, 0-9 and a-f", step)
-    return value
-
-
-def _normalizers(value: Any, field: str) -> Any:
-    one = js.one_of("whitespace", "markdown")
-    return one(value, field) if isinstance(value, str) else js.list_of(one)(value, field)

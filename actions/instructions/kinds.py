@@ -105,7 +105,10 @@ def _symbol_at_path(repository: Repository, args: Json) -> Answer:
 
     if (data := repository.read(args["path"])) is None:
         return _no_file(args["path"])
-    return symbols.exports(args["path"], data, args["symbol"])
+    answer = symbols.look_up(args["symbol"], args["path"], data)
+    if answer.found is None:
+        raise UnverifiableError(answer.detail)
+    return answer.found, answer.detail
 
 
 def _text_present(repository: Repository, args: Json) -> Answer:

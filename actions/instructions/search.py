@@ -106,7 +106,7 @@ def scope(
 
 
 def search(repository: Repository, finder: Finder, names: Sequence[str]) -> Search:
-    """In those of `names` that are there. Files of assertions hold the pattern, and are left out."""
+    """In those of `names` that are there, but for the assertions, which hold the pattern."""
     own = {os.path.realpath(os.path.join(repository.root, one)) for one in (FILE, repository.file)}
     hits: list[Hit] = []
     skipped, unread, searched = [], [], 0
