@@ -22,6 +22,8 @@ PLAIN = "custom"  # as in graph.search, which a run with nothing to do must not 
 CUSTOM = "custom.command"  # the adapter of the actions that stillgreen.toml defines
 EXTERNAL = "external.command"  # that of the checks that --adapter brings
 WORKSPACE = "workspace"  # stands for an ecosystem in the checks that belong to none
+# The checks that give a reviewer's word, and so prove no execution, with their axes.
+REVIEWS = {"quality.spec-review": "spec", "quality.standards-review": "standards"}
 
 Task = Literal["test", "lint", "typecheck", "build", "quality"]
 Basis = Literal["observed", "declared"]

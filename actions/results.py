@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from stillgreen.actions.model import Action
+from stillgreen.actions.model import REVIEWS, Action
 from stillgreen.actions.records import Evidence, Record
 from stillgreen.actions.verdict import Status, Verdict
 from stillgreen.cas.atomic import DamagedError
@@ -14,6 +14,7 @@ from stillgreen.cas.store import Store
 Outcome = Literal["passed", "failed", "incomplete", "unaffected"]
 Origin = Literal["executed", "cache"]
 EXIT_CODES: dict[Outcome, int] = {"passed": 0, "unaffected": 0, "failed": 1, "incomplete": 2}
+ONLY_REVIEWS = "Reviews do not prove execution. Run a test or another check beside them."
 
 
 class Verification(NamedTuple):
@@ -98,4 +99,11 @@ def outcome_of(results: tuple[Result, ...], *, has_gap: bool) -> Outcome:
         return "failed"
     if has_gap or statuses - {"passed", "unaffected"}:
         return "incomplete"
-    return "passed" if "passed" in statuses else "unaffected"
+    proofs = (result for result in results if result.counts and result.action.id not in REVIEWS)
+    return "passed" if any(result.status == "passed" for result in proofs) else "unaffected"
+
+
+def only_reviews(results: tuple[Result, ...]) -> bool:
+    """Reviews prove no execution, so they alone make no pass."""
+    counted = [result.action.id for result in results if result.counts]
+    return bool(counted) and all(check in REVIEWS for check in counted)

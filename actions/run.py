@@ -11,7 +11,7 @@ from stillgreen.actions.archive import save_run
 from stillgreen.actions.model import Action
 from stillgreen.actions.policy_check import changed_policy
 from stillgreen.actions.request import Request
-from stillgreen.actions.results import Result, Run, outcome_of
+from stillgreen.actions.results import ONLY_REVIEWS, Result, Run, only_reviews, outcome_of
 from stillgreen.actions.scheduler import CANCELLED, Progress, Scheduler
 from stillgreen.actions.session import Session
 from stillgreen.actions.settle import Settler
@@ -120,6 +120,8 @@ def run_of(
     planned = share.planned if share else agenda.actions
     if not gap and request.base is None and all(a.advisory or a.skip is not None for a in planned):
         gap = "Every check is advisory or switched off, so nothing was shown."
+    if not gap and not share and only_reviews(results):
+        gap = ONLY_REVIEWS
     prerequisites: tuple[Result, ...] = ()
     if share:
         owned = share.owned

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from stillgreen.actions.results import Result, Run, outcome_of
+from stillgreen.actions.results import ONLY_REVIEWS, Result, Run, only_reviews, outcome_of
 from stillgreen.actions.split.shares import name_of
 from stillgreen.actions.verdict import Verdict, not_run
 from stillgreen.cas.codec import Json
@@ -30,6 +30,7 @@ def merged_run(paths: Sequence[str]) -> Run:
 
         results = rejudged(results, whole)
     gap = UNACCOUNTED if roll.problems else _gap(whole, results)
+    gap = gap or (ONLY_REVIEWS if only_reviews(results) else None)
     has_failed = any(piece.report["outcome"] == "failed" for piece in roll.members)
     first = reports[0] if reports else {}
     return Run(

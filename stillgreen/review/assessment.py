@@ -50,7 +50,7 @@ def _cost(value: Any, field: str) -> float:
     return value
 
 
-def _reviewer(value: Any, field: str) -> Json:
+def reviewer(value: Any, field: str) -> Json:
     if not isinstance(value, dict):
         raise js.FieldError(f"`{field}` must be an object")
     kind = js.one_of(*_REVIEWERS)
@@ -60,7 +60,7 @@ def _reviewer(value: Any, field: str) -> Json:
 
 
 _COUNT, _LINE = _or_null(js.whole_number(0, 10**9)), js.whole_number(1, 10**9)
-_CITATION = {
+CITATION = {
     "file": source_path,
     "startLine": _LINE,
     "endLine": _LINE,
@@ -70,7 +70,7 @@ _OBSERVATION = {
     "id": js.text(most=128),
     "severity": js.one_of("suggestion", "concern"),
     "claim": js.text(),
-    "citations": js.list_of(js.record(_CITATION), least=1, most=8),
+    "citations": js.list_of(js.record(CITATION), least=1, most=8),
 }
 _FILE = {
     "path": source_path,
@@ -80,7 +80,7 @@ _FILE = {
 _ASSESSMENT = {
     "contextDigest": digest,
     "createdAt": _time,
-    "reviewer": _reviewer,
+    "reviewer": reviewer,
     "usage": _or_null(js.record(dict.fromkeys(USAGE, _COUNT) | {"costUSD": _or_null(_cost)})),
     "files": js.list_of(js.record(_FILE), most=MOST_FILES),
     "observations": js.list_of(js.record(_OBSERVATION), most=64),

@@ -52,6 +52,8 @@ def is_paperwork(workspace: Workspace, name: str) -> bool:
         return False
     if document.keys() & {"contextDigest", "catalogueDigest"} or document.keys() in _REQUESTS:
         return True
+    if document.keys() >= {"contract", "sourceFingerprint"}:  # a review's outcomes
+        return True
     return "engineVersion" in document and not workspace.sources.is_tracked(name)
 
 

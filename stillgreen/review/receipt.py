@@ -76,7 +76,7 @@ def read_review(
             for path, text in texts.items()
         ),
         quotes=tuple(
-            Quote(index, number, _mismatch(texts[citation["file"]], citation))
+            Quote(index, number, mismatch_of(texts[citation["file"]], citation))
             for index, observation in enumerate(assessment["observations"])
             for number, citation in enumerate(observation["citations"])
         ),
@@ -97,7 +97,7 @@ def lines_of(text: str) -> list[str]:
     return [line.removesuffix("\r") for line in lines]
 
 
-def _mismatch(text: str, citation: Json) -> Mismatch | None:
+def mismatch_of(text: str, citation: Json) -> Mismatch | None:
     lines = lines_of(text)
     quote = citation["quote"]
     quoted = lines_of(quote + "\n")

@@ -35,7 +35,7 @@ def is_set_aside(sources: Sources, name: str) -> bool:
     )
 
 
-def text_of(workspace: Workspace, name: str) -> str:
+def text_of(workspace: Workspace, name: str, most: int = MOST_FILE_BYTES) -> str:
     """Every byte of it, a BOM and carriage returns too. `name` is normal, and below the root."""
     path = os.path.join(workspace.root, name)
     if _SECRET.fullmatch(name):
@@ -48,13 +48,13 @@ def text_of(workspace: Workspace, name: str) -> str:
         raise UnfitError("is no source: Git ignores it, or a tool wrote it")
     try:
         with open_regular(path) as file:
-            data = file.read(MOST_FILE_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         is_gone = isinstance(error, FileNotFoundError)
         cause = "does not exist" if is_gone else f"cannot be read ({error.strerror})"
         raise UnfitError(cause, "Give a file's path from the root.") from None
-    if len(data) > MOST_FILE_BYTES:
-        raise UnfitError("is larger than 64 KiB")
+    if len(data) > most:
+        raise UnfitError(f"is larger than {most >> 10:,} KiB")
     try:
         text = data.decode()
     except UnicodeDecodeError:
