@@ -24,6 +24,7 @@ FEATURES: tuple[Feature, ...] = (
     # By module.
     Feature("architecture", "architecture"),
     Feature("contracts", "contracts"),
+    Feature("review", "quality.review"),
 )
 ADAPTERS = tuple(feature.module for feature in FEATURES)
 
