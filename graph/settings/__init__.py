@@ -20,6 +20,8 @@ TABLES: tuple[str, ...] = (
     "architecture",
     "baseline",
     "contracts",
+    "quality.complexity",
+    "quality.duplication",
     "quality.review",
 )
 
