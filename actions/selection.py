@@ -108,7 +108,7 @@ class _Selector:
         for changed in self.impact.changed if action.concerns else ():
             if globs.covered(action.concerns, changed):
                 return f"{changed} changed, which concerns it."
-        if action.task in waivable.TASKS and self._baseline:
+        if waivable.applies_to(action.id, action.task) and self._baseline:
             return f"{self._baseline[0]} changed, which is the baseline."
         if expiry.last_passed(action) is not None:
             return "An exception for it has expired."

@@ -8,6 +8,7 @@ from itertools import takewhile
 from operator import eq
 
 from stillgreen.actions.baseline.marks import SAMPLE_DIGITS, Entry, gist, likeness, without_names
+from stillgreen.actions.baseline.measures import measure_of
 
 Lines = Callable[[str], set[str] | None]  # as Texts.lines
 ALIKE = 0.5  # as for Git, a file was renamed if half of it is the same
@@ -76,6 +77,7 @@ def _within(
 ) -> dict[int, int]:
     """Of one file. `told` takes from a message what need not be equal."""
     pairs = _alike(entries, found, lambda one: (one.rule, told(one.message), one.source))
+    pairs |= _eased(entries, found, pairs)
     taken = set(pairs.values())
     # What a tool says of a whole file stays on line 1, whatever comes to stand there.
     tops = {i: one for i, one in found.items() if one.is_first and i not in pairs}
@@ -88,6 +90,24 @@ def _within(
         and (_is_about_file(one.message) or one.source[:SAMPLE_DIGITS] in now)
     }
     return pairs | _alike(were_tops, tops, lambda one: (one.rule, told(one.message)))
+
+
+def _eased(
+    entries: dict[int, Entry], found: dict[int, Entry], pairs: dict[int, int]
+) -> dict[int, int]:
+    """Findings whose measure fell. Within each subject, the highest takes the highest entry."""
+    groups: dict[Hashable, list[list[tuple[int, int]]]] = defaultdict(lambda: [[], []])
+    for side, (items, taken) in enumerate(((found, set(pairs)), (entries, set(pairs.values())))):
+        for position, one in items.items():
+            if position not in taken and (measure := measure_of(one.rule, one.message)):
+                groups[one.rule, measure[0], one.source][side].append((measure[1], position))
+    eased = {}
+    for news, olds in groups.values():
+        olds.sort()
+        for measure_now, new in sorted(news, reverse=True):
+            if olds and measure_now <= olds[-1][0]:
+                eased[new] = olds.pop()[1]
+    return eased
 
 
 def _alike(

@@ -10,7 +10,7 @@ from stillgreen.actions.baseline import checktrail
 from stillgreen.actions.baseline.document import Baseline, parsed
 from stillgreen.actions.baseline.marks import Entry, Texts, seconds_of
 from stillgreen.actions.baseline.matching import after_moves
-from stillgreen.actions.baseline.waivable import TASKS
+from stillgreen.actions.baseline.waivable import applies_to
 from stillgreen.actions.checks.adapter import Context
 from stillgreen.actions.model import Action
 from stillgreen.cas.codec import Json
@@ -82,7 +82,7 @@ def _parts(entries: Sequence[Entry], baseline: Baseline) -> dict[str, Json]:
 
 def _followed(baseline: Baseline, actions: Sequence[Action], context: Context) -> list[Entry]:
     files = context.files
-    addresses = {action.address for action in actions if action.task in TASKS}
+    addresses = {one.address for one in actions if applies_to(one.id, one.task)}
 
     @cache
     def named(name: str) -> set[str]:

@@ -5,6 +5,7 @@ import re
 from stillgreen.actions.verdict import Finding, Verdict
 
 TASKS = ("lint", "typecheck")
+CHECKS = ("quality.complexity",)  # of other tasks; its gate is on each function alone
 
 # After one of these, the tool has not looked at all that it should.
 _HIDING = {
@@ -20,6 +21,10 @@ _is_unparsed = re.compile(
 _NOTES_NEVER_FAIL = ("python.mypy", "python.pyright", "javascript.biome")
 
 
+def applies_to(check_id: str, task: str) -> bool:
+    return task in TASKS or check_id in CHECKS
+
+
 def is_remark(check_id: str, finding: Finding) -> bool:
     """It only elaborates on the finding before it, and needs no entry."""
     return finding.level == "note" and check_id in _NOTES_NEVER_FAIL
@@ -27,7 +32,9 @@ def is_remark(check_id: str, finding: Finding) -> bool:
 
 def obstacle(check_id: str, task: str, verdict: Verdict) -> str | None:
     """Why no baseline can turn this failure into a pass."""
-    if task not in TASKS or verdict.tests:
+    if task == "quality" and check_id not in CHECKS:
+        return "its limit is set in stillgreen.toml"
+    if not applies_to(check_id, task) or verdict.tests:
         return "a build cannot be waived" if task == "build" else "tests cannot be waived"
     if check_id == "architecture":  # the one cycle that it shows of a group may hide others
         return "an exception to the architecture belongs in its policy"

@@ -11,7 +11,7 @@ from stillgreen.actions.baseline import expiry
 from stillgreen.actions.baseline.document import TERMS, Baseline, written
 from stillgreen.actions.baseline.marks import Entry, Texts, seconds_of
 from stillgreen.actions.baseline.planning import load
-from stillgreen.actions.baseline.waivable import TASKS
+from stillgreen.actions.baseline.waivable import TASKS, applies_to
 from stillgreen.actions.request import Request, chosen
 from stillgreen.actions.verdict import Finding
 from stillgreen.api import validate
@@ -165,7 +165,8 @@ class _Task:
 
     def run(self) -> Editor:
         request = Request(checks=self.filters["checks"], projects=self.filters["projects"])
-        tasks = sorted({action.task for action in chosen(self.plan, request)} & set(TASKS))
+        actions = [one for one in chosen(self.plan, request) if applies_to(one.id, one.task)]
+        tasks = sorted({one.task if one.task in TASKS else one.id for one in actions})
         if not tasks:
             raise InputError(
                 "No lint or type check is selected, and nothing else can be waived. "

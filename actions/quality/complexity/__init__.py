@@ -1,0 +1,1 @@
+"""Cyclomatic complexity, as lizard counts it."""

@@ -1,0 +1,1 @@
+"""Copied code, as jscpd finds it."""
