@@ -23,6 +23,7 @@ class Feature(NamedTuple):
 FEATURES: tuple[Feature, ...] = (
     # By module.
     Feature("architecture", "architecture"),
+    Feature("complexity", "quality.complexity"),
     Feature("contracts", "contracts"),
     Feature("review", "quality.review"),
 )
