@@ -25,6 +25,7 @@ FEATURES: tuple[Feature, ...] = (
     Feature("architecture", "architecture"),
     Feature("complexity", "quality.complexity"),
     Feature("contracts", "contracts"),
+    Feature("duplication", "quality.duplication"),
     Feature("review", "quality.review"),
 )
 ADAPTERS = tuple(feature.module for feature in FEATURES)
