@@ -58,7 +58,7 @@ _OUTER_FOLDERS = {
 }
 _INNER = frozenset({"src", "lib", "app", "apps", "Sources", "internal", "pkg"})
 _NAMES = {
-    "test": r"test_.*\.(?:py|rb|c|cc|cpp)|conftest\.py|tests?\.(?:py|rs|[cm]?[jt]s)"
+    "test": r"test_.*\.(?:py|rb|c|cc|cpp)|conftest\.py|tests?\.(?:rs|[cm]?[jt]s)"
     r"|.*_(?:unit)?test\.\w+|.*_spec\.rb|.*\.(?:test|spec|test-d|tst|cy|e2e-spec)\.\w+"
     r"|.*[a-z\d]Tests?\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift)",
     "example": r".*\.(?:stories|bench)\.\w+",
@@ -74,6 +74,7 @@ _GENERATED = re.compile(
     rb"|\bthis (?:file|code) (?:is|was|has been) (?:auto-?|automatically )generated)",
     re.IGNORECASE | re.MULTILINE,
 )
+_TESTING = re.compile(rb"^(?:import|from) .*\b(?:pytest|unittest|\w*TestCase)\b", re.MULTILINE)
 _HEAD_BYTES = 2048
 _MINIFIED_LINE = 500  # bytes, on average
 
@@ -126,7 +127,7 @@ def listed(
 def sifted(
     inventory: Inventory, read: Callable[[str], bytes], exclude: Sequence[str] = ()
 ) -> Inventory:
-    """Without the files whose content shows that nobody wrote them. Each is read once."""
+    """Without the files whose content gives them away. Each is read once."""
     found = {path: _why_not_this(path, read(path)) for path in inventory.selected}
     more = {path: why for path, why in found.items() if why and _chosen(exclude, path) is None}
     selected = tuple(path for path in inventory.selected if path not in more)
@@ -178,5 +179,8 @@ def _chosen(exclude: Sequence[str], path: str) -> bool | None:
 def _why_not_this(path: str, content: bytes) -> str | None:
     if _GENERATED.search(content[:_HEAD_BYTES]):
         return "generated"
+    # The name alone does not tell: Jinja's tests.py is part of the library.
+    if path.rpartition("/")[2] in ("test.py", "tests.py") and _TESTING.search(content):
+        return "test"
     is_dense = len(content) > _MINIFIED_LINE * (content.count(b"\n") + 1)
     return "minified" if is_dense and language_of(path) == "javascript" else None

@@ -7,6 +7,7 @@ from functools import cached_property
 from stillgreen.actions.baseline import checktrail, waivable
 from stillgreen.actions.baseline.document import Baseline
 from stillgreen.actions.baseline.marks import Entry, Texts, likeness
+from stillgreen.actions.baseline.measures import measure_of
 from stillgreen.actions.verdict import Finding
 from stillgreen.baselines.reported import Check, Sorted, sorted_out
 from stillgreen.cas.codec import Json
@@ -19,7 +20,7 @@ class Edit:
     entries: list[Entry] = field(default_factory=list)
     added: int = 0
     removed: int = 0
-    updated: int = 0  # they followed a renamed file, or got other terms
+    updated: int = 0  # they followed a renamed file or a lower measure, or got other terms
     left_out: dict[str, str] = field(default_factory=dict)  # addresses, each with the reason
 
 
@@ -114,7 +115,8 @@ class Editor:
         for new, old in one.pairs.items():
             entry, now = one.entries[old], one.found[new]
             self._settled.add(now.file)
-            if entry.file != now.file:
+            has_eased = now.message != entry.message and measure_of(now.rule, now.message)
+            if entry.file != now.file or has_eased:
                 entry = now.with_terms_of(entry)
                 edit.updated += 1
             edit.entries.append(entry)
