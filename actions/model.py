@@ -70,6 +70,7 @@ class Action:
     external: Json | None = None  # its external adapter's `id`, `version` and `sha256`
     concerns: tuple[str, ...] = ()  # globs: files anywhere that it may read; they select it too
     late: bool = False  # it settles after the others, and its adapter's `bind` completes `data`
+    live: bool = False  # it asks a service whose answer moves, so no result of it is ever reused
     # From the planner.
     project: str = "."
     project_name: str = ""

@@ -133,7 +133,7 @@ def _actions_of(project: Project, adapters: list[str], context: Context) -> Iter
             pass_env=requested.pass_env,
             timeout=settings.timeout,
             lock=settings.lock,
-            cache=settings.cache,
+            cache="off" if action.live else settings.cache,
             observe=settings.observe,
             advisory=settings.advisory or action.advisory,
             skip=settings.skip,

@@ -260,6 +260,8 @@ class _Attempt:
         return verdict
 
     def _service_obstacles(self, services: list[str]) -> list[str]:
+        if self.action.live:
+            return ["The service that it asks may answer otherwise by now."]
         if self.action.cache == "off":
             return ['Its configuration says `cache = "off"`.']
         if not services or self.action.cache == "ignore-services":

@@ -160,7 +160,8 @@ class Standings:
         for address, result in results.items():
             if result.origin == "executed":
                 results[address] = replace(result, origin="cache", why=(), attempts=())
-        self._standing = {a: results[a] for a in self._standing if a in results}
+        kept = (a for a in self._standing if a in results and not results[a].action.live)
+        self._standing = {a: results[a] for a in kept}
         self._echoes = (time.monotonic() + ECHO_SECONDS, set(self._read_writers()))
         for state in (self._restarts, self._disturbances, self._writers, self._moved):
             state.clear()

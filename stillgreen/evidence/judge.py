@@ -52,6 +52,9 @@ class Judge:
             return self._compared(_status(action, self._unproven(action)), action, key, found), None
         verdict = session.with_environment(action, record)
         flaky = [FLAKY] * found.is_flaky
+        if verdict.status == "passed" and action.live:
+            status = _status(action, "stale", None, *record.obstacles)
+            return replace(status, last_pass=Recorded.of(record)), None
         if verdict.status == "passed":
             state = "green" if found.hit else "not-reusable"
             status = _status(action, state, record, *flaky, *record.obstacles)
