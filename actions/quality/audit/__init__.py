@@ -1,0 +1,1 @@
+"""Dependency audits: what a service knows against the packages that a workspace uses."""
