@@ -20,6 +20,7 @@ TABLES: tuple[str, ...] = (
     "architecture",
     "baseline",
     "contracts",
+    "quality.audit",
     "quality.complexity",
     "quality.duplication",
     "quality.review",
