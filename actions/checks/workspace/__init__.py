@@ -26,6 +26,7 @@ FEATURES: tuple[Feature, ...] = (
     Feature("complexity", "quality.complexity"),
     Feature("contracts", "contracts"),
     Feature("duplication", "quality.duplication"),
+    Feature("npm_audit", "quality.audit"),
     Feature("review", "quality.review"),
 )
 ADAPTERS = tuple(feature.module for feature in FEATURES)
