@@ -27,6 +27,7 @@ FEATURES: tuple[Feature, ...] = (
     Feature("contracts", "contracts"),
     Feature("duplication", "quality.duplication"),
     Feature("npm_audit", "quality.audit"),
+    Feature("pip_audit", "quality.audit"),
     Feature("review", "quality.review"),
 )
 ADAPTERS = tuple(feature.module for feature in FEATURES)
