@@ -6,7 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from stillgreen.actions.results import Result, Run
 from stillgreen.actions.verdict import plural
 from stillgreen.cas.codec import Json
-from stillgreen.reports.check_text import remarks, status_style, write_attempts, write_check
+from stillgreen.reports.check_text import (
+    finding_row,
+    remarks,
+    status_style,
+    write_attempts,
+    write_check,
+)
 from stillgreen.reports.clock import duration
 from stillgreen.reports.document import counts_of
 from stillgreen.reports.page import Page, Span, Style, column
@@ -15,8 +21,8 @@ OUTCOME_STYLES: dict[str, Style] = {"passed": "green", "failed": "red", "incompl
 STATUS_ORDER = ("failed", "error", "inconclusive", "unavailable", "skipped", "passed")
 
 
-def write_run(page: Page, run: Run, here: str = ".") -> None:
-    """`here` is the reader's folder, relative to the root."""
+def write_run(page: Page, run: Run, here: str = ".", more: Callable[[], object] = bool) -> None:
+    """`here` is the reader's folder, relative to the root. `more` writes above the last lines."""
     passes = [result for result in run.results if result.status == "passed"]
     others = [result for result in run.results if result.status not in ("passed", "unaffected")]
     others += [result for result in run.prerequisites if result.is_setback]
@@ -32,6 +38,7 @@ def write_run(page: Page, run: Run, here: str = ".") -> None:
             label = "FLAKY " if result.flaky else "RETRIED "
             page.line((label, "yellow"), (result.address, "bold"), (f"  {remarks(result)}", "dim"))
             write_attempts(page, result)
+    _write_unverified(page, passes)
     _write_caveats(page, passes, run.results)
     write_gaps(page, run.unchecked, run.problems)
     write_unselected(page, run.unselected)
@@ -39,6 +46,7 @@ def write_run(page: Page, run: Run, here: str = ".") -> None:
         rows: list[list[Span]] = [[one["reason"]] for one in run.merged["problems"]]
         page.section("Shards", rows, "yellow")
     page.gap()
+    more()
     write_selection(page, run.selection)
     write_shard(page, run.shard)
     _write_verified(page, run.results)
@@ -74,6 +82,16 @@ def _write_alike(page: Page, results: Iterable[Result]) -> None:
         page.prose(reason)
         if len(names) > 1:
             page.listing([[(name, "dim")] for name in names])
+
+
+def _write_unverified(page: Page, passes: Sequence[Result]) -> None:
+    """What a passing check of instructions could not show is told in full, cached or not."""
+    for result in passes:
+        evidence = result.evidence if result.verdict.unverifiable is not None else None
+        if rows := evidence and list(map(finding_row, evidence.findings)):
+            page.gap()
+            page.line(("Passed, with warnings: ", "yellow"), (result.address, "bold"))
+            page.listing(rows, len(rows))
 
 
 def _write_caveats(page: Page, passes: Sequence[Result], results: Sequence[Result]) -> None:
@@ -163,6 +181,8 @@ def _summary(run: Run) -> list[Span]:
         tally = [plural(statuses["passed"], "check")]
     if waived := sum(r.verdict.baseline["waived"] for r in run.results if r.verdict.baseline):
         tally.append(f"{plural(waived, 'finding')} waived")
+    if unverifiable := sum(result.verdict.unverifiable or 0 for result in run.results):
+        tally.append(f"{plural(unverifiable, 'assertion')} unverifiable")
     if aside := sum(not r.counts and r.status != "unaffected" for r in run.results):
         tally.append(f"{aside:,} advisory or off")
     if setbacks := sum(result.is_setback for result in run.prerequisites):

@@ -1,0 +1,1 @@
+"""Quality evidence: one run's figures as a public and a private report."""

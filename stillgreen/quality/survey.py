@@ -1,0 +1,139 @@
+"""A run, sorted into what it measured and what it did not, with the outcome that follows."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from stillgreen.actions.model import Plan
+from stillgreen.actions.results import ONLY_REVIEWS, Outcome, Result, Run, only_reviews, outcome_of
+from stillgreen.quality.choosing import Choice
+from stillgreen.quality.measures import (
+    AUDIT,
+    MEASURES,
+    NEVER_MEASURED,
+    OTHER,
+    TABLE_OF,
+    measure_of,
+)
+from stillgreen.quality.totals import Reading, reading_of
+from stillgreen.quality.wording import RUN_REASONS
+
+# What a check says when there is no tool for it, or nothing for it to measure.
+CANNOT_BE_HAD = frozenset(
+    {
+        "missing-tool",
+        "missing-environment",
+        "unsupported-check",
+        "nothing-measured",
+        "review-missing",
+    }
+)
+
+
+class Gap(NamedTuple):
+    """Something that was not measured. Only `measure`, `code` and how many `places` are public."""
+
+    measure: str
+    code: str
+    places: tuple[str, ...] = ()  # checks' addresses, or projects' paths
+    step: str = ""  # in a check's own words
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survey:
+    outcome: Outcome
+    code: str | None = None  # why it is incomplete, where no measure says so
+    run: Run | None = None  # as it was
+    shown: Run | None = None  # without the checks that are excused
+    readings: dict[str, list[Reading]] = field(default_factory=dict)
+    gaps: tuple[Gap, ...] = ()
+
+
+def stopped(code: str) -> Survey:
+    """No check has a result."""
+    gaps = (Gap(measure, code) for measure in MEASURES if measure != OTHER)
+    return Survey(outcome="incomplete", code=code, gaps=(*gaps, *_never()))
+
+
+def survey_of(
+    run: Run | None, plan: Plan, choice: Choice, required: Collection[str], is_narrowed: bool
+) -> Survey:
+    """`required` are the tables that stillgreen.toml has, or that `--checks` asks for."""
+    results = run.results if run else ()
+    grouped = defaultdict(list)
+    for result in results:
+        if result.action.skip is None:
+            reading = reading_of(result, _is_excused(result, required))
+            grouped[measure_of(result.action)].append(reading)
+    gaps = (*_gaps(plan, grouped, required), *_never())
+    if run is None:
+        return Survey(outcome="incomplete", code="no-check", gaps=gaps)
+    readings = {m: grouped[m] for m in MEASURES if not all(r.is_excused for r in grouped[m])}
+    kept = tuple(result for result in results if not _is_excused(result, required))
+    code = _shortfall(replace(run, results=kept), readings, choice, is_narrowed)
+    outcome = outcome_of(kept, has_gap=code is not None)
+    reason = run.reason or (code and RUN_REASONS[code])
+    shown = replace(run, results=kept, outcome=outcome, reason=reason)
+    return Survey(outcome=outcome, code=code, run=run, shown=shown, readings=readings, gaps=gaps)
+
+
+def _is_excused(result: Result, required: Collection[str]) -> bool:
+    table = TABLE_OF.get(measure_of(result.action))
+    return table is not None and table not in required and result.verdict.code in CANNOT_BE_HAD
+
+
+def _shortfall(
+    run: Run, readings: dict[str, list[Reading]], choice: Choice, is_narrowed: bool
+) -> str | None:
+    codes = {result.verdict.code for result in run.results}
+    measured = [r for m in readings if m in TABLE_OF and "review" not in m for r in readings[m]]
+    faults = {
+        "cancelled": "cancelled" in codes,
+        "broken-manifest": bool(run.problems),
+        "only-reviews": run.reason == ONLY_REVIEWS or only_reviews(run.results),
+        "nothing-proven": run.selection is None and not any(r.counts for r in run.results),
+        "gap": run.reason is not None,
+        "no-check": bool(choice.wanting),
+        "nothing-measured": not (is_narrowed or measured),
+    }
+    return next((code for code, applies in faults.items() if applies), None)
+
+
+def _never() -> Iterator[Gap]:
+    return (Gap(measure, "not-offered") for measure in NEVER_MEASURED)
+
+
+def _gaps(
+    plan: Plan, grouped: dict[str, list[Reading]], required: Collection[str]
+) -> Iterator[Gap]:
+    planned = defaultdict(list)
+    for action in plan.actions:
+        planned[measure_of(action)].append(action)
+    for measure in MEASURES:
+        found: dict[tuple[str, str], list[str]] = defaultdict(list)
+        taken = {one.result.address: one for one in grouped[measure]}
+        for action in planned[measure]:
+            if (one := taken.get(action.address)) is None:
+                code = "not-selected" if action.skip is None else "switched-off"
+                found[code, ""].append(action.address)
+            elif not one.is_whole:
+                found[_why_not(one.result)].append(action.address)
+        yield from (Gap(measure, code, tuple(some), step) for (code, step), some in found.items())
+        if not planned[measure] and measure != OTHER:
+            is_unasked = TABLE_OF.get(measure) == AUDIT and AUDIT not in required
+            yield Gap(measure, "not-requested" if is_unasked else "no-check")
+        elif measure in ("test", "coverage"):
+            covered = {a.project for a in planned[measure]}
+            covered |= {m for a in planned[measure] if a.spans for m in plan.members[a.project]}
+            bare = dict.fromkeys(p.path for p in plan.projects if not p.virtual)
+            if places := tuple(path for path in bare if path not in covered):
+                yield Gap(measure, "projects-without-check", places)
+
+
+def _why_not(result: Result) -> tuple[str, str]:
+    if result.status == "unaffected":
+        return "unaffected", ""
+    if result.status in ("passed", "failed"):
+        return "no-figures", ""
+    return result.verdict.code or result.status, result.verdict.reason
