@@ -44,6 +44,7 @@ GROUPS = {
         "mcp-config": Entry("mcp_config:mcp_config", "Print the set-up for a coding agent."),
     },
     "Evidence beyond pass and fail": {
+        "quality": Entry("quality:quality", "Measure coverage, duplication and more; report."),
         "baseline": Entry("baseline:baseline", "Record today's findings; fail only on new ones."),
         "check-architecture": Entry(
             "architecture:check_architecture", "Check layers, forbidden edges and cycles."
