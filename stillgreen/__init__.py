@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from stillgreen.api.merging import merge
     from stillgreen.api.mutation import MutationReport, mutate
     from stillgreen.api.onboarding import Diagnosis, Issue, Setup, doctor, init
+    from stillgreen.api.quality import QualityReport, measure_quality
     from stillgreen.api.reading import Reader, Readers, why_file
     from stillgreen.api.review import (
         Guidance,
