@@ -115,6 +115,7 @@ _HOMES = {
     "merging": ("merge",),
     "mutation": ("MutationReport", "mutate"),
     "onboarding": ("Diagnosis", "Issue", "Setup", "doctor", "init"),
+    "quality": ("QualityReport", "measure_quality"),
     "sharding": ("Matrix", "matrix"),
     "runtime": ("RuntimeComparison", "compare_runtime"),
     "review": (
