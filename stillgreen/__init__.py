@@ -62,6 +62,7 @@ __all__ = [
     "MutationReport",
     "Plan",
     "PlannedCheck",
+    "QualityReport",
     "Reader",
     "Readers",
     "Report",
