@@ -89,6 +89,7 @@ __all__ = [
     "init",
     "inspect",
     "matrix",
+    "measure_quality",
     "merge",
     "mutate",
     "plan",
