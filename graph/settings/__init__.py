@@ -20,6 +20,7 @@ TABLES: tuple[str, ...] = (
     "architecture",
     "baseline",
     "contracts",
+    "instructions",
     "quality.audit",
     "quality.complexity",
     "quality.duplication",
