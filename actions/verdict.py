@@ -33,9 +33,10 @@ class Finding(NamedTuple):
     file: str | None = None  # relative to the root
     line: int | None = None
     level: Literal["error", "warning", "note"] = "error"
+    end_line: int | None = None  # the last of several
 
     def to_json(self) -> Json:
-        place = {"file": self.file, "line": self.line}
+        place = {"file": self.file, "line": self.line, "endLine": self.end_line}
         known = {key: value for key, value in place.items() if value}
         return {"ruleId": self.rule, "level": self.level, "message": self.message, **known}
 
@@ -76,6 +77,8 @@ class Verdict:
     details: Json | None = None  # a check's own figures, for detailed reports
     waived: tuple[Finding, ...] = ()  # by the baseline; they are not among `findings`
     baseline: Json | None = None  # if one was applied: `nativeStatus`, and what it did, in counts
+    unverifiable: int | None = None  # assertions, in a check of them; its findings always show
+    obstacle: str | None = None  # why it must not be reused
 
     def instead(self, status: Status, code: str, reason: str) -> "Verdict":
         """Another conclusion from the same evidence."""
@@ -83,6 +86,11 @@ class Verdict:
 
     def to_json(self) -> Json:
         """Without findings, cases, details and the inventory, which are stored apart."""
+        optional = {
+            "baseline": self.baseline or None,
+            "unverifiable": self.unverifiable,
+            "obstacle": self.obstacle,
+        }
         return {
             "status": self.status,
             "code": self.code,
@@ -91,7 +99,7 @@ class Verdict:
             "tools": [list(tool) for tool in self.tools],
             "exitCodeOnly": self.exit_code_only,
             "findingsComplete": self.findings_complete,
-        } | ({"baseline": self.baseline} if self.baseline else {})
+        } | {name: value for name, value in optional.items() if value is not None}
 
     @classmethod
     def from_json(cls, data: Json) -> "Verdict":
@@ -104,6 +112,8 @@ class Verdict:
             exit_code_only=data["exitCodeOnly"],
             findings_complete=data["findingsComplete"],
             baseline=data.get("baseline"),
+            unverifiable=data.get("unverifiable"),
+            obstacle=data.get("obstacle"),
         )
 
 

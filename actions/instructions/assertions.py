@@ -12,9 +12,10 @@ from stillgreen.cas.codec import Json
 from stillgreen.cas.errors import InputError
 from stillgreen.graph import input_file, parse
 from stillgreen.graph.checktrail import strict_json as js
+from stillgreen.graph.settings.instructions import FILE as FILE
 from stillgreen.graph.suggest import did_you_mean
 
-FILE = ".groundtruth.jsonc"
+ENV_FILES = ("turbo.json", ".env.example")
 Status = Literal["failing", "unverifiable", "passing"]
 STATUSES: tuple[Status, ...] = ("failing", "unverifiable", "passing")  # as they are printed
 _PLACE = re.compile(r"#L([0-9]{1,9})(?:-L?([0-9]{1,9}))?\Z")
@@ -40,6 +41,21 @@ class Assertion(NamedTuple):
         if not (found := _PLACE.search(source)):
             return Place(source)
         return Place(source[: found.start()].strip(), int(found[1]), int(found[2] or found[1]))
+
+    @property
+    def targets(self) -> list[str]:
+        """The paths that it is about, by default too. A search of the tracked files has none."""
+        args = self.args
+        if self.kind == "workflow_trigger":
+            return [f".github/workflows/{args['workflow']}"]
+        if self.kind == "script_exists":
+            return [args.get("packageJson", "package.json")]
+        usual = ENV_FILES if self.kind == "env_var_absent" else ()
+        return [args["path"]] if "path" in args else list(args.get("files", usual))
+
+    @property
+    def paths(self) -> list[str]:
+        return [*self.targets, self.place.file]
 
     def to_json(self) -> Json:
         return {"claim": self.claim, "kind": self.kind, "args": self.args, "source": self.source}

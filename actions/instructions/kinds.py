@@ -6,15 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from stillgreen.actions.instructions import workflows
-from stillgreen.actions.instructions.assertions import Assertion, Result
+from stillgreen.actions.instructions.assertions import ENV_FILES, Assertion, Result
 from stillgreen.actions.instructions.repository import Repository, UnverifiableError
-from stillgreen.actions.instructions.search import finder_of, listed, scope, search
+from stillgreen.actions.instructions.search import finder_of, listed, scope_of, search
 from stillgreen.actions.verdict import plural
 from stillgreen.cas.codec import Json
 from stillgreen.graph import parse
 from stillgreen.graph.checktrail.strict_json import shown
 
-ENV_FILES = ("turbo.json", ".env.example")
 Answer = tuple[bool, str]  # whether it holds, and what was seen
 
 
@@ -122,8 +121,7 @@ def _text_present(repository: Repository, args: Json) -> Answer:
 
 def _text_absent(repository: Repository, args: Json) -> Answer:
     finder, files = finder_of(args), args.get("files", ())
-    names = scope(repository, files, args.get("include", ()), args.get("exclude", ()))
-    found = search(repository, finder, names)
+    found = search(repository, finder, scope_of(repository, args))
     subject = f'"{shown(args["label"])}"' if "label" in args else "the pattern"
     skipped = f" (skipped: {listed(found.skipped)})" if found.skipped else ""
     if found.hits:

@@ -105,6 +105,10 @@ def scope(
     ]
 
 
+def scope_of(repository: Repository, args: Json) -> list[str]:
+    return scope(repository, *(args.get(key, ()) for key in ("files", "include", "exclude")))
+
+
 def search(repository: Repository, finder: Finder, names: Sequence[str]) -> Search:
     """In those of `names` that are there, but for the assertions, which hold the pattern."""
     own = {os.path.realpath(os.path.join(repository.root, one)) for one in (FILE, repository.file)}

@@ -136,6 +136,7 @@ class _Attempt:
         unseen += [f"{name} changed while it ran." for name in conclusion.moved[:3]]
         is_whole = ran_to_its_end and not (unseen or conclusion.changed_sources)
         obstacles = [*self.job.obstacles, *unseen, *self._service_obstacles(services)]
+        obstacles += [verdict.obstacle] if verdict.obstacle else []
         recorder = Recorder(self.job, self.setup, self.bench, self.warnings)
         self.marks.append(time.monotonic())
         execution = recorder.record(ended, verdict, conclusion, obstacles, is_whole)

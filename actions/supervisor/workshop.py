@@ -33,7 +33,8 @@ class Workshop:
             shutil.copyfile(support_path(name), f"{self.folder}/{os.path.basename(name)}")
         if name := self._job.action.command.gets_data:
             with open(f"{self.folder}/{name}", "wb") as file:
-                file.write(codec.dumps(self._job.action.data))
+                action = self._job.action
+                file.write(codec.dumps({"planned": action.scope} | action.data))
         return self
 
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:

@@ -55,7 +55,7 @@ def _rank(result: Result) -> int | None:
     if result.is_setback:
         return {"failed": 0, "error": 1, "skipped": 3}.get(result.status, 2)
     is_fine = result.status in ("passed", "unaffected") or result.action.skip is not None
-    return None if is_fine and not result.flaky else 4
+    return None if is_fine and not (result.flaky or result.verdict.unverifiable) else 4
 
 
 def _check(run: Run, detailed: bool, result: Result) -> Json:

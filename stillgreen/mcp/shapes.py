@@ -53,13 +53,14 @@ _RESULT = _record(
     tests=COUNTS,
     **_GO_COUNTS,
     baseline=OPEN,
+    unverifiable=COUNT,
     advisory=FLAG,
     flaky=FLAG,
     split=OPEN,
     attemptCount=COUNT,
     verification=OPEN,
     changedSources=_many(TEXT),
-    findings=_many(_record(**_texts("ruleId level message file"), line=COUNT)),
+    findings=_many(_record(**_texts("ruleId level message file"), line=COUNT, endLine=COUNT)),
 )
 RUN = _answer(
     "runId",

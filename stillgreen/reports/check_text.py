@@ -71,6 +71,7 @@ def write_attempts(page: Page, result: Result) -> None:
 
 def finding_row(finding: Finding) -> list[Span]:
     place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    place = f"{place}-{finding.end_line}" if finding.end_line else place
     level = "" if finding.level == "error" else f"{finding.level}: "
     rule = f"  [{finding.rule}]" if finding.rule not in ("", "test-failed") else ""
     message = " ".join(line.strip() for line in plain_lines(finding.message)[:2] if line)

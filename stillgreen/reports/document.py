@@ -145,6 +145,7 @@ def _summary(result: Result) -> Json:
             "basis": result.record and result.record.basis,
             "tests": verdict.tests and verdict.tests.to_json(),
             "baseline": verdict.baseline,
+            "unverifiable": verdict.unverifiable,
             "advisory": result.action.advisory or None,
             "flaky": result.flaky or None,
             "split": _split(result, detailed=False),

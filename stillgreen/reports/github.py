@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 from stillgreen.actions.results import Result, Run
+from stillgreen.actions.verdict import Finding
 from stillgreen.reports.check_text import remarks, write_check
 from stillgreen.reports.page import Page, plain
 from stillgreen.reports.portable import (
@@ -91,11 +92,18 @@ def _annotations_of(result: Result, prefix: str) -> Iterator[str]:
     if result.status != "passed" and not is_told:
         level = "error" if result.is_setback else "warning"
         yield _command(level, f"{result.status}: {result.verdict.reason}", title=title)
+    yield from finding_annotations(findings, prefix, title, is_setback=result.is_setback)
+
+
+def finding_annotations(
+    findings: Sequence[Finding], prefix: str, title: str, *, is_setback: bool = True
+) -> Iterator[str]:
     for finding in findings[:MOST_ANNOTATIONS]:
         level = _LEVELS[finding.level]
-        level = "warning" if level == "error" and not result.is_setback else level
+        level = "warning" if level == "error" and not is_setback else level
         if path := finding.file and inside(os.path.join(prefix, finding.file)):
             place = {"file": plain(path)} | ({"line": str(finding.line)} if finding.line else {})
+            place |= {"endLine": str(finding.end_line)} if finding.end_line else {}
             yield _command(level, finding_text(finding._replace(file=None)), **place, title=title)
         else:
             yield _command(level, finding_text(finding), title=title)

@@ -70,12 +70,20 @@ def verdict_from(check: Json) -> Verdict:
         exit_code_only=check.get("evidence") == "exit-code",
         findings_complete=check.get("findingsComplete", False),
         baseline=check.get("baseline"),
+        unverifiable=check.get("unverifiable"),
     )
 
 
 def findings_from(listed: Iterable[Json]) -> tuple[Finding, ...]:
     return tuple(
-        Finding(one["ruleId"], one["message"], one.get("file"), one.get("line"), one["level"])
+        Finding(
+            one["ruleId"],
+            one["message"],
+            one.get("file"),
+            one.get("line"),
+            one["level"],
+            one.get("endLine"),
+        )
         for one in listed
     )
 

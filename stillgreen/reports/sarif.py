@@ -126,6 +126,8 @@ def _result(check_id: str, finding: Json) -> Json:
     if path:
         place = {"uri": quote(_bytes_of(path)), "uriBaseId": SOURCE_ROOT}
         region = {"startLine": int(line)} if line else None
+        if region and type(end := finding.get("endLine")) is int and end > region["startLine"]:
+            region["endLine"] = end
         locations = [{"physicalLocation": present({"artifactLocation": place, "region": region})}]
     elif file:
         text = f"{file}: {text}"

@@ -1,0 +1,64 @@
+"""Checked instructions, as groundtruth's JSON and as text. A summary holds only counts."""
+
+from stillgreen.actions.instructions.assertions import Result, Status
+from stillgreen.actions.instructions.checking import NOTHING_VERIFIED, Checked
+from stillgreen.cas.codec import Json
+from stillgreen.reports.document import HEADER
+from stillgreen.reports.page import Page, Span, Style
+
+HINT = "Pass --json for each assertion's result."
+_STYLES: dict[Status, Style] = {"failing": "red", "unverifiable": "yellow", "passing": "green"}
+
+
+def instructions_document(found: Checked, outcome: str, detailed: bool) -> Json:
+    summary = HEADER | {"outcome": outcome, **found.counts}
+    summary["warningCount"] = len(found.source_warnings) + len(found.oddities)
+    if not detailed:
+        return summary | {"hint": HINT} if next(found.findings(), None) else summary
+    return summary | {
+        "contextFiles": found.repository.context_files(),
+        "results": [
+            {"assertion": one.assertion.to_json(), "status": one.status, "detail": one.detail}
+            for one in found.results
+        ],
+        "sourceWarnings": [one.to_json() for one in found.source_warnings],
+        "warnings": [f"{found.settings.file}:{line}: {note}" for line, note in found.oddities],
+    }
+
+
+def annotations(found: Checked) -> str:
+    """For GitHub Actions, whose paths start at the top of the repository."""
+    from stillgreen.reports.github import finding_annotations, place_in_repository
+
+    findings = sorted(found.findings(), key=lambda one: one.level != "error")
+    prefix = place_in_repository(found.repository.root)
+    return "".join(finding_annotations(findings, prefix, "instructions.check"))
+
+
+def write_instructions(page: Page, found: Checked) -> None:
+    page.line(("Context files: ", "dim"), ", ".join(found.repository.context_files()) or "none")
+    page.gap()
+    for result in found.in_print_order:
+        _write_result(page, result)
+    file = found.settings.file
+    warnings = [(one.assertion.line, str(one)) for one in found.source_warnings] + found.oddities
+    if warnings:
+        page.gap()
+        page.line(("Warnings", "yellow"))
+    for line, text in warnings:
+        page.line("  ", (f"{file}:{line}: ", "cyan"), text)
+    page.gap()
+    verdict = found.verdict()
+    title: Span = ("Failed: ", "red") if verdict.status == "failed" else ("Passed: ", "green")
+    if verdict.code == NOTHING_VERIFIED:
+        title = ("Unverified: ", "yellow")
+    page.line(title, verdict.reason)
+
+
+def _write_result(page: Page, result: Result) -> None:
+    assertion, status, detail = result
+    claim = " ".join(assertion.claim.split())
+    page.line((f"{status:<14}", _STYLES[status]), (assertion.source, "cyan"), "  ", claim)
+    # A pass says what it skipped.
+    if status != "passing" or page.detailed or "(skipped: " in detail:
+        page.line(" " * 14, (detail, "dim") if status == "passing" else detail)
