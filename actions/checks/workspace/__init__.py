@@ -25,6 +25,7 @@ FEATURES: tuple[Feature, ...] = (
     Feature("architecture", "architecture"),
     Feature("complexity", "quality.complexity"),
     Feature("contracts", "contracts"),
+    Feature("instructions", "instructions", ".groundtruth.jsonc"),
     Feature("duplication", "quality.duplication"),
     Feature("npm_audit", "quality.audit"),
     Feature("pip_audit", "quality.audit"),
