@@ -50,6 +50,7 @@ GROUPS = {
             "architecture:check_architecture", "Check layers, forbidden edges and cycles."
         ),
         "check-contracts": Entry("contracts:check_contracts", "Check payloads against schemas."),
+        "instructions": Entry("instructions:instructions", "Find what is stale in AGENTS.md."),
         "guidance": Entry("review:guidance", "List questions for a reviewer."),
         "review-context": Entry("review:review_context", "Gather the files for a review."),
         "review-receipt": Entry("review:review_receipt", "Show whether a review is still current."),
