@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         create_baseline,
     )
     from stillgreen.api.graphing import Edge, Graph, project_graph
+    from stillgreen.api.instructions import InstructionReport, check_instructions
     from stillgreen.api.listing import AdapterInfo, adapters
     from stillgreen.api.merging import merge
     from stillgreen.api.mutation import MutationReport, mutate
