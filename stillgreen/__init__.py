@@ -58,6 +58,7 @@ __all__ = [
     "Graph",
     "Guidance",
     "InputError",
+    "InstructionReport",
     "Issue",
     "Matrix",
     "MutationReport",
