@@ -82,6 +82,7 @@ __all__ = [
     "add_exception",
     "check_architecture",
     "check_contracts",
+    "check_instructions",
     "compare_findings",
     "compare_runtime",
     "create_baseline",
