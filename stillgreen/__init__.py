@@ -116,6 +116,7 @@ _HOMES = {
     "findings": ("BaselineDraft", "FindingComparison", "compare_findings", "create_baseline"),
     "contracts": ("ContractReport", "check_contracts"),
     "graphing": ("Edge", "Graph", "project_graph"),
+    "instructions": ("InstructionReport", "check_instructions"),
     "listing": ("AdapterInfo", "adapters"),
     "merging": ("merge",),
     "mutation": ("MutationReport", "mutate"),
