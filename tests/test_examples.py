@@ -48,6 +48,7 @@ def test_every_example_is_run_here():
         "ci",
         "contracts",
         "external-adapter",
+        "instructions",
         "ledger",
         "mutation",
         "pnpm-typescript",
