@@ -59,7 +59,8 @@ _OUTER_FOLDERS = {
 _INNER = frozenset({"src", "lib", "app", "apps", "Sources", "internal", "pkg"})
 _NAMES = {
     "test": r"test_.*\.(?:py|rb|c|cc|cpp)|conftest\.py|tests?\.(?:rs|[cm]?[jt]s)"
-    r"|.*_(?:unit)?test\.\w+|.*_spec\.rb|.*\.(?:test|spec|test-d|tst|cy|e2e-spec)\.\w+"
+    r"|.*_test\.\w+|.*_unittest\.c\w*|.*_spec\.rb"
+    r"|.*\.(?:test|spec|test-d|tst|cy|e2e-spec)\.\w+"
     r"|.*[a-z\d]Tests?\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift)",
     "example": r".*\.(?:stories|bench)\.\w+",
     "minified": r".*[.-]min\.[cm]?js|.*\.bundle\.js",
@@ -147,7 +148,7 @@ def why_not(path: str, include: Sequence[str] = (), exclude: Sequence[str] = ())
     spelled = {part for one in include if globs.covers(one, path) for part in one.split("/")}
     *folders, name = path.split("/")
     if "/src/main/" in f"/{path}":  # Maven's layout says so itself; what follows is a package
-        folders = [*folders[:f"/{path}".partition("/src/main/")[0].count("/")], "src"]
+        folders = [*folders[: f"/{path}".partition("/src/main/")[0].count("/")], "src"]
     outer = list(takewhile(lambda folder: folder not in _INNER, folders))
     outer_name = [name] if outer == folders else []
     tried = (_FOLDERS, folders), (_OUTER_FOLDERS, outer), (_NAMES, [name])

@@ -31,7 +31,8 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
         id=ID,
         task="quality",
         command=own.command(
-            "stillgreen.actions.quality.complexity.checking", f"stillgreen run {ID}"
+            "stillgreen.actions.quality.complexity.checking",
+            "stillgreen quality --checks complexity",
         ),
         advisory=settings.advisory,
         concerns=inventory.concerns(),

@@ -40,7 +40,8 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
         id=ID,
         task="quality",
         command=own.command(
-            "stillgreen.actions.quality.duplication.checking", f"stillgreen run {ID}"
+            "stillgreen.actions.quality.duplication.checking",
+            "stillgreen quality --checks duplication",
         ),
         blocked=None if program else missing_tool("jscpd", install),
         advisory=settings.advisory,

@@ -15,7 +15,7 @@ def check(root: str, data: Json) -> Verdict:
     place = data["environment"]
     try:
         lizard = Lizard(place and os.path.join(root, place))
-    except (ImportError, SyntaxError) as error:
+    except ImportError as error:
         step = f"Install it again in {place}." if place else "Install stillgreen again."
         return not_run("unavailable", "missing-tool", f"lizard does not load ({error}). {step}")
     scan = Scan.of("quality.complexity", root, data)

@@ -27,12 +27,15 @@ class Function(NamedTuple):
 class Lizard:
     def __init__(self, site_packages: str | None) -> None:
         """Raises ImportError. The workspace's folder is searched during this import alone."""
-        before = list(sys.path)
+        before, arguments = list(sys.path), sys.argv
         sys.path[:0] = filter(None, [site_packages])
+        sys.argv = [""]  # or it would import from the working folder, which is the workspace
         try:
             self._module = import_module("lizard")
+        except (SyntaxError, SystemExit) as error:  # it exits if a part of it is missing
+            raise ImportError("a part of it is missing or broken") from error
         finally:
-            sys.path[:] = before
+            sys.path[:], sys.argv = before, arguments
         self.version = str(self._module.version)
 
     def functions(self, path: str, text: str) -> list[Function] | str:
@@ -47,7 +50,7 @@ class Lizard:
             yield from tokens
             ended.append(True)
 
-        # The second step stops for good at a comment that says GENERATED CODE.
+        # The second step stops for good at a comment that says "generated code" in capitals.
         first, *others = self._module.get_extensions([])
         analyzer = self._module.FileAnalyzer([first, to_the_end, *others])
         # As it reads a file itself: no BOM, no undecodable bytes, and one kind of line end.
