@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 from packaging.utils import canonicalize_name
 
@@ -22,7 +23,8 @@ ID = "quality.pip-audit"
 CHECKS = (CheckKind(ID, "quality", "[quality.audit] in stillgreen.toml", planning.UNVERIFIED),)
 
 # A finding is put where the first of these names its package.
-NAMING = ("uv.lock", "poetry.lock", "pdm.lock", "requirements.txt", "pyproject.toml")
+LOCKS = ("uv.lock", "poetry.lock", "pdm.lock")
+LISTS = ("requirements.txt", "pyproject.toml")
 KEYED = ("PIP_AUDIT_VULNERABILITY_SERVICE", "PIP_AUDIT_OSV_URL", "REQUESTS_CA_BUNDLE")
 QUIET = {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 # With a marker, it may rightly be absent.
@@ -37,7 +39,8 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
     if project.ecosystem != "python" or project.path not in (hosts := _environments(context)):
         return
     (python, users), files = hosts[project.path], context.files
-    naming = [join(one.path, name) for name in NAMING for one in users]
+    naming = [join(project.path, name) for name in LOCKS]  # a member's is of its former life
+    naming += (join(one.path, name) for name in LISTS for one in users)
     manifests = (join(one.path, name) for one in users for name in ("setup.py", "setup.cfg"))
     action = planning.action(ID, context, [*naming, *manifests])
     if isinstance(python, Verdict):
@@ -82,7 +85,7 @@ def _environments(context: Context) -> dict[str, tuple[Environment, list[Project
                 key = found.reason if isinstance(found, Verdict) else found.python
                 users.setdefault(key, (found, []))[1].append(one)
         context.memo[ID] = {some[0].path: (found, some) for found, some in users.values()}
-    return context.memo[ID]  # type: ignore[no-any-return]
+    return cast(dict[str, tuple[Environment, list[Project]]], context.memo[ID])
 
 
 def _required(project: Project, context: Context) -> Iterator[str]:

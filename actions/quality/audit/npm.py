@@ -29,7 +29,7 @@ FLAGS = (
 )
 NOT_ASKED = "was left out by npm. Look for `workspace` in .npmrc, or `exclude` it."
 # Its report is the same for "nothing is known" and for "nobody was asked". Only its log differs.
-_LOGGED = re.compile(r"(?m)^npm sill(?:y)? audit (.*)$")
+_LOGGED = re.compile(r"(?m)^npm sill(?:y)? audit (report )?(.*)$")
 _ENTRY = re.compile(r"'?([^\s'{,]+?)'?: \[([^\]]*)\]")
 _FIRST_KEY = re.compile(r"\{\s*(?:\}|'?([^\s']+?)'?: \[)")
 
@@ -82,8 +82,9 @@ def _complaint(called: Called) -> str:
 
 def _asked(log: str) -> set[str]:
     """The packages that the service answered for."""
-    text = " ".join(_LOGGED.findall(log))
-    request, _, answer = text.partition("bulk request ")[2].partition(" report ")
+    logged = _LOGGED.findall(log)
+    request = " ".join(text for is_answer, text in logged if not is_answer)
+    answer = " ".join(text for is_answer, text in logged if is_answer)
     entries = _ENTRY.findall(request)
     first = _FIRST_KEY.match(answer)
     if entries and not (first and first[1] in (None, *dict(entries))):

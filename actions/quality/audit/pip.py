@@ -41,7 +41,7 @@ def check(root: str, data: Json) -> Verdict:
             return found
         folder = tempfile.mkdtemp()  # also its working folder, from which it would import
         with open(f"{folder}/pins.txt", "w", encoding="utf-8") as file:
-            file.writelines(f"{name}=={version}\n" for name, version in pins.items())
+            file.writelines(f"{name}=={version}\n" for name, version in sorted(pins.items()))
         flags = [*FLAGS, "--requirement=pins.txt", "--cache-dir=cache", *service_flags(data)]
         flags.append(f"--timeout={request_seconds(data)}")
         called = call([program, *flags], data["timeout"], cwd=folder)
@@ -125,6 +125,7 @@ def read(
         for one in entries[name]["vulns"]:
             ids, fixes = ids_of(one["id"], *one.get("aliases", ())), ", ".join(one["fix_versions"])
             fix = f"Fixed in {fixes}." if fixes else "No fix is known."
+            fix += f" Also known as {', '.join(sorted(ids[1:]))}." if ids[1:] else ""
             about = (one.get("description") or "", fix, *mentions.get(name, (None, None)))
             audit.advisories.append(Advisory(name, version, ids, None, *about))
     if called.exit_code and not audit.advisories:
