@@ -69,6 +69,10 @@ _NAMES = {
     "tooling": r"\..*|Package\.swift",
 }
 _OUTER_NAMES = {"tooling": r"setup\.py|noxfile\.py|build\.rs|.*\.conf(?:ig)?\.[cm]?[jt]s"}
+_RULES = [
+    re.compile("|".join(f"(?P<{why}>{one})" for why, one in rules.items()), re.DOTALL).fullmatch
+    for rules in (_FOLDERS, _OUTER_FOLDERS, _NAMES, _OUTER_NAMES)
+]
 _GENERATED = re.compile(
     rb"^(?:\xef\xbb\xbf)?[ \t]*(?://|#|/?\*|'|<!--).{0,200}?"
     rb"(?:@generated\b|<auto-?generated|\bgenerated\b.{0,200}\bdo not (?:edit|modify)"
@@ -151,12 +155,10 @@ def why_not(path: str, include: Sequence[str] = (), exclude: Sequence[str] = ())
         folders = [*folders[: f"/{path}".partition("/src/main/")[0].count("/")], "src"]
     outer = list(takewhile(lambda folder: folder not in _INNER, folders))
     outer_name = [name] if outer == folders else []
-    tried = (_FOLDERS, folders), (_OUTER_FOLDERS, outer), (_NAMES, [name])
-    for rules, parts in (*tried, (_OUTER_NAMES, outer_name)):
+    for fits, parts in zip(_RULES, (folders, outer, [name], outer_name), strict=True):
         for part in parts:
-            for why, pattern in rules.items():
-                if part not in spelled and re.fullmatch(pattern, part, re.DOTALL):
-                    return why
+            if part not in spelled and (found := fits(part)):
+                return found.lastgroup
     return None
 
 

@@ -3,6 +3,7 @@
 import json
 import tomllib
 
+import jsonschema
 import pytest
 
 import stillgreen
@@ -10,7 +11,7 @@ from stillgreen.actions.quality.complexity.checking import check, spread
 from stillgreen.actions.quality.inventory import LANGUAGES
 from support import pypi
 from support.scans import branchy, configure, places, scanned, state
-from support.schemas import hold
+from support.schemas import published
 
 
 def measured(folder, sources, limit=None):
@@ -85,7 +86,7 @@ def test_the_schema_knows_every_setting():
     shared = 'advisory = true\ninclude = ["a"]\nexclude = ["b"]\n'
     text = f"[quality.complexity]\n{shared}max-function = 9\n[quality.duplication]\n{shared}"
     text += 'mode = "weak"\nmin-lines = 3\nmin-tokens = 9\nmax-percent = 1.5\n'
-    hold("config", tomllib.loads(text))
+    jsonschema.validate(tomllib.loads(text), published("config"))
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ from stillgreen.actions.quality.scan import MOST_LISTED, TOO_SHORT, Scan
 from stillgreen.actions.verdict import Finding, Tool, Verdict, not_run, plural
 from stillgreen.cas.codec import Json
 
+_ENOUGH = 50  # lines and tokens; with fewer, the second scan would drown in clones
+
 
 def check(root: str, data: Json) -> Verdict:
     program = os.path.join(root, data["program"]) if data["program"] else shutil.which("jscpd")
@@ -64,12 +66,13 @@ def _passed_over(jscpd: Jscpd, scan: Scan, paths: list[str]) -> dict[str, str]:
     """It does not say why it skips a file. If it takes the file once longer, that was why."""
     if not paths:
         return {}
-    count = max(scan.settings["minLines"], scan.settings["minTokens"]) + 1
     longer = {
-        path: "".join(f"w{number}x{line}\n" for line in range(count)) + scan.texts[path]
+        path: "".join(f"w{number}x{line}\n" for line in range(_ENOUGH + 1)) + scan.texts[path]
         for number, path in enumerate(paths)
     }
-    counted = jscpd.scan(longer, scan.settings).counted
+    counted = jscpd.scan(
+        longer, scan.settings | {"minLines": _ENOUGH, "minTokens": _ENOUGH}
+    ).counted
     return {path: TOO_SHORT if path in counted else "skipped" for path in paths}
 
 
