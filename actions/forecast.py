@@ -9,6 +9,7 @@ from stillgreen.actions.agenda import Agenda, agenda_of
 from stillgreen.actions.model import Action, Plan
 from stillgreen.actions.session import Session
 from stillgreen.actions.settle import UNAFFECTED, UNOBSERVED
+from stillgreen.actions.verdict import Verdict
 from stillgreen.actions.shard_sources import sources_digest
 from stillgreen.actions.workspace import Workspace
 
@@ -67,6 +68,8 @@ def _forecast(session: Session, agenda: Agenda, action: Action) -> Forecast:
     if obstacle and (is_required or action.skip is not None):
         decision: Decision = "unavailable" if action.skip is None else "skipped"
         return Forecast(action, decision, (obstacle.reason,))
+    if not obstacle and (answer := action.derived and session.bound(action).blocked):
+        return _answered(action, answer, is_required)
     key, found = session.find(action)
     if found.hit and session.request.use_cache and not obstacle:
         return Forecast(action, "cached", ("Nothing that its last pass relied on has changed.",))
@@ -83,3 +86,13 @@ def _forecast(session: Session, agenda: Agenda, action: Action) -> Forecast:
 
         return refined(session, forecast, found)
     return forecast
+
+
+def _answered(action: Action, answer: Verdict, is_required: bool) -> Forecast:
+    """A late action whose adapter has no need to run it, as things stand."""
+    if not is_required:
+        return Forecast(action, "unaffected", (UNAFFECTED.reason,))
+    decisions: dict[str, Decision] = {one: one for one in ("skipped", "unaffected", "unavailable")}
+    is_waiting = answer.code == "needs-failed"
+    reason = "It takes its figures from what it needs." if is_waiting else answer.reason
+    return Forecast(action, decisions.get(answer.status, "run"), (reason,))

@@ -71,6 +71,7 @@ class Action:
     concerns: tuple[str, ...] = ()  # globs: files anywhere that it may read; they select it too
     late: bool = False  # it settles after the others, and its adapter's `bind` completes `data`
     live: bool = False  # it asks a service whose answer moves, so no result of it is ever reused
+    derived: bool = False  # late, and judges only what it needs, even if that did not pass
     # From the planner.
     project: str = "."
     project_name: str = ""
@@ -91,6 +92,7 @@ class Action:
     reserved: tuple[str, ...] = ()  # variables that checktrail.json keeps for other projects
     baseline: Json | None = None  # its part of the baseline; see actions.baseline.planning
     payloads: tuple[str, ...] = ()  # globs: its outputs there go to a contract, so none may linger
+    describes: tuple[str, ...] = ()  # files that its payloads are about, and so its inputs
     # From actions.split, and never in a plan.
     part_of: str | None = None  # the address of the split check that it lists, or runs a part of
     share: Json | None = None  # the ranges of its test files that this shard owns

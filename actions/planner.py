@@ -87,7 +87,12 @@ def make_plan(
 
         actions = with_baseline(actions, baseline, context)
     actions = [replace(action, identity=_identity(action, files)) for action in actions]
-    actions = ordered(with_named_needs(actions, config, is_whole), projects)
+    actions = with_named_needs(actions, config, is_whole)
+    if config.section("quality.coverage"):
+        from stillgreen.actions.quality.coverage.wiring import wired
+
+        actions = wired(actions, config, is_whole)
+    actions = ordered(actions, projects)
     if config.section("contracts"):
         from stillgreen.actions.checks.workspace.contracts import with_producers
 

@@ -50,6 +50,7 @@ class Scheduler:
         self.session = settler.session
         self.request = settler.session.request
         self.results: dict[str, Result] = {}
+        self.session.results = self.results
         self.halt: Verdict | None = None  # what becomes of all that has not finished
         self._progress = progress
         self._is_cancelled = is_cancelled
@@ -120,7 +121,7 @@ class Scheduler:
 
     def _consider(self, action: Action) -> None:
         broken = [need for need in action.needs if not self._has_held(need)]
-        if action.skip is None and (self.halt or broken):
+        if action.skip is None and (self.halt or (broken and not action.derived)):
             if action.address not in self.settler.required:
                 verdict = UNAFFECTED
             elif broken and self.halt in (None, FAILED_FAST):

@@ -82,7 +82,7 @@ def select(session: Session, revision: str) -> Selection:
         newest = set(behind)
         waiting = [action for action in waiting if action.address not in behind]
     if reasons or impact.reached:
-        late = (action.address for action in waiting if action.late)
+        late = (action.address for action in waiting if action.late and not action.derived)
         reasons |= dict.fromkeys(late, "It judges what the change reaches.")
     return Selection(impact, reasons, workspace.sources.git)
 
@@ -119,7 +119,7 @@ class _Selector:
                 return f"{path} changed, and an earlier run relied on it."
         latest = self.session.catalog.record_or_none(past.record) or next(iter(records), None)
         status = past.status or (latest and latest.verdict.status)
-        if status and status != "passed":
+        if status and status not in ("passed", "unaffected"):
             return f"Its last result was `{status}`."
         if latest is None:
             return "Its last result is no longer in the cache." if status else None
@@ -149,6 +149,8 @@ class _Selector:
         return None
 
     def _unseen_differences(self, action: Action, latest: Record) -> Iterator[str]:
+        if action.derived:  # what it needs is asked instead
+            return
         key = self.session.key(action, latest.basis)
         for part in key.differences(latest.key, latest.parts):
             if part not in (keys.COMMAND, keys.PLANNED):

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Mapping
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,6 +15,7 @@ from stillgreen.actions.lookup import MOST_REASONS, NEVER_PASSED, Found, Lookup
 from stillgreen.actions.model import Action, Basis
 from stillgreen.actions.records import Record
 from stillgreen.actions.request import Request
+from stillgreen.actions.results import Result
 from stillgreen.actions.verdict import Verdict, not_run
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas.run_id import new_run_id
@@ -20,6 +23,7 @@ from stillgreen.graph.head import head_commit
 
 if TYPE_CHECKING:
     from stillgreen.actions.observer.journal import Journal
+    from stillgreen.actions.results import Result
     from stillgreen.actions.run_folder import RunFolder
     from stillgreen.actions.sharing.cache import SharedCache
     from stillgreen.actions.supervisor.messages import Setup
@@ -37,8 +41,11 @@ class Session:
         self.catalog = Catalog(workspace.store)
         self.lookup = Lookup(self.catalog, workspace.tree)
         self.history = History(workspace.store, workspace.id)
+        self.results: Mapping[str, Result] = {}  # of this run so far, for late actions
         self.only_looks = False  # nothing will run, so no supervisor is needed
         self.timeline: Timeline | None = None  # with --profile
+        # A result that this is true of becomes advisory: nobody asked for it, and it cannot be had.
+        self.is_excused: Callable[[Result], bool] | None = None
         self.shared = self._open_shared(request.remote_cache) if request.remote_cache else None
 
     def __enter__(self) -> "Session":
@@ -73,7 +80,7 @@ class Session:
 
     def renew(self) -> None:
         """Begin another run, with the same plan, supervisors and decoded facts."""
-        self.run_id = new_run_id()
+        self.run_id, self.results = new_run_id(), {}
         self.history = History(self.workspace.store, self.workspace.id)
         vars(self).pop("commit", None)
         vars(self.workspace).pop("sources", None)

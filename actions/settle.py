@@ -66,6 +66,8 @@ class Settler:
             shown = obstacle if is_required or action.skip is not None else UNAFFECTED
             return Result(action=action, verdict=shown)
         action, request, why = session.bound(action), session.request, []
+        if action.blocked:  # its adapter has answered for it
+            return Result(action=action, verdict=action.blocked if is_required else UNAFFECTED)
         key, found = session.find(action)
         if address in self.partial or not request.use_cache:
             key = session.key(action, session.basis(action))

@@ -120,7 +120,18 @@ def with_taken(action: Action, taken: Json) -> Action:
     """What is under "unkeyed" may word a failure, and must have no bearing on a pass."""
     keyed = {name: value for name, value in taken.items() if name != "unkeyed"}
     identity = action.identity | {LATE: digest_of(codec.dumps(keyed))}
-    return replace(action, late=False, taken=taken, data=action.data | taken, identity=identity)
+    found = replace(action, late=False, taken=taken, data=action.data | taken, identity=identity)
+    if "answer" not in taken:
+        return found
+    answer = Verdict.from_json(taken["answer"])
+    return replace(
+        found, blocked=answer, skip=answer.reason if answer.status == "skipped" else None
+    )
+
+
+def answered(verdict: Verdict) -> Json:
+    """For `bind`, when there is nothing to run. A `skipped` one does not move the outcome."""
+    return {"answer": verdict.to_json()}
 
 
 def adapter_names(ecosystem: str) -> list[str]:

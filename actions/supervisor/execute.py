@@ -114,8 +114,15 @@ class _Attempt:
             planned = frozenset(trace.locate(join(self.places.root, name)) for name in action.scope)
             for path in planned:
                 trace.sight(path, with_content=True)
+            vouching = None
+            if action.describes:
+                from stillgreen.actions.quality.coverage.vouching import Vouching
+
+                vouching = Vouching(action, trace)
             ended, services = self._watch(trace, workshop, planned)
             conclusion = concluded(self.job, trace, planned, self.bench, lambda: self.sources)
+            if vouching:
+                vouching.correct(conclusion, is_observed=not self.job.declaration)
             if self.visit:
                 self.visit.leave(trace, conclusion)
             if self.epoch and self.go:

@@ -100,6 +100,11 @@ def finder_index(wrappers: Sequence[str]) -> int | None:
     return None
 
 
+def options_end(words: Sequence[str]) -> int:
+    """Where the options end of the wrapper that comes first."""
+    return _past_options(words, 1, _WRAPPERS[name_of(words[0])])
+
+
 def _past_options(words: Sequence[str], index: int, with_value: Container[str]) -> int:
     while index < len(words) and words[index].startswith("-"):
         if words[index] == "--":

@@ -79,6 +79,10 @@ function adjust(vitest) {
   }
   // This would write the measured coverage into the configuration file.
   if (config.coverage?.thresholds) config.coverage.thresholds.autoUpdate = false;
+  if (env.STILLGREEN_COVERAGE) {
+    // Its own reports and thresholds belong to the plain check.
+    Object.assign(config.coverage, { reporter: [["lcovonly", {}]], thresholds: undefined });
+  }
   if (!config.maxWorkers && !config.minWorkers) {
     config.maxWorkers = Number(env.STILLGREEN_WORKERS);
     config.minWorkers = 1;

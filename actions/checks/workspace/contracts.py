@@ -82,7 +82,7 @@ def with_producers(actions: list[Action]) -> list[Action]:
         for need in action.needs if action.adapter == f"{WORKSPACE}.contracts" else ():
             wanted.setdefault(need, []).extend(action.data["files"])
     return [
-        replace(one, payloads=tuple(wanted[one.address]))
+        replace(one, payloads=(*one.payloads, *wanted[one.address]))
         if one.address in wanted and not one.builds
         else one
         for one in actions

@@ -1,0 +1,1 @@
+"""Coverage: measuring it or reading its reports, and the gates on it."""
