@@ -20,6 +20,7 @@ TABLES: tuple[str, ...] = (
     "architecture",
     "baseline",
     "contracts",
+    "quality.coverage",
     "instructions",
     "quality.audit",
     "quality.complexity",
