@@ -25,6 +25,7 @@ FEATURES: tuple[Feature, ...] = (
     Feature("architecture", "architecture"),
     Feature("complexity", "quality.complexity"),
     Feature("contracts", "contracts"),
+    Feature("coverage", "quality.coverage"),
     Feature("instructions", "instructions", ".groundtruth.jsonc"),
     Feature("duplication", "quality.duplication"),
     Feature("npm_audit", "quality.audit"),
