@@ -45,7 +45,7 @@ def check(root: str, data: Json) -> Verdict:
         flags = [*FLAGS, f"--cache={tempfile.mkdtemp()}", *service_flags(data)]
         called = call([data["program"], "audit", *flags], data["timeout"])
         versions.extend(re.findall(r"(?m)^npm info using npm@(\S+)", called.stderr))
-        show("".join(re.findall(r"(?im)^npm (?:warn|error|ERR!) .*\n", called.stderr)))
+        show("".join(re.findall(r"(?im)^npm (?:warn|error|ERR!) (?!Log files).*\n", called.stderr)))
         return read(called, lock, found)
 
     return concluded(audit, lambda: next(iter(versions), None), data)
