@@ -94,4 +94,5 @@ class Scan:
 def text_of(content: bytes) -> str:
     """jscpd passes over a file that is not UTF-8 without a word, and lizard misreads UTF-16."""
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return content.decode("utf-16" if is_wide else "utf-8", "replace")
+    text = content.decode("utf-16" if is_wide else "utf-8", "replace")
+    return text if "\n" in text else text.replace("\r", "\n")  # or jscpd sees one long line

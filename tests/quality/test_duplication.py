@@ -86,6 +86,7 @@ def test_no_name_encoding_size_or_local_setting_hides_a_file(shop, version):
         shop.write(f"b/{name}", script("a"))
     (shop.root / "b/latin.js").write_bytes(b"// caf\xe9\n" + script("a").encode())
     (shop.root / "b/wide.js").write_bytes(script("a").encode("utf-16"))
+    shop.write("b/mac.js", script("a").replace("\n", "\r"))
     shop.write("b/large.js", script("a") + f"/*{' ' * 400}*/\n" * 2700)
     shop.write("b/view.vue", f"<template><p/></template>\n<script>\n{script('a')}</script>\n")
     shop.write("b/tiny.js", "a();\n")
@@ -95,6 +96,6 @@ def test_no_name_encoding_size_or_local_setting_hides_a_file(shop, version):
     shop.write(".gitignore", "node_modules\nlatin.js\n")  # Git tracks it all the same
     details = scanned(shop)["details"]
     assert details["files"]["unmeasured"] == {"b/tiny.js": "too-short"}
-    assert (details["scope"]["selected"], details["scope"]["measured"]) == (15, 14)
+    assert (details["scope"]["selected"], details["scope"]["measured"]) == (16, 15)
     files = {one[side]["file"] for one in details["clones"] for side in ("first", "second")}
     assert files == set(details["files"]["measured"]) - {"b/index.js"}
