@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from stillgreen.actions.instructions.assertions import STATUSES, Assertion, Result, load
 from stillgreen.actions.instructions.citations import SourceWarning, source_warnings
+from stillgreen.actions.instructions.contradictions import Contradiction, contradictions
 from stillgreen.actions.instructions.evaluation import OUT_OF_TIME, evaluated
 from stillgreen.actions.instructions.repository import Repository, UnverifiableError, normal
 from stillgreen.actions.verdict import Finding, Verdict, plural
@@ -22,6 +24,7 @@ class Checked:
     results: list[Result]  # in the file's order
     source_warnings: list[SourceWarning]
     oddities: list[tuple[int, str]]
+    contradictions: list[Contradiction]
 
     @property
     def counts(self) -> dict[str, int]:
@@ -59,6 +62,9 @@ class Checked:
                 is_error = status == "failing" or settings.fail_on_unverifiable
                 found = Finding(assertion.kind, message, level="error" if is_error else "warning")
                 yield self._at_claim(found, assertion)
+        for needs, forbids, reason in self.contradictions:
+            message = f"{shown(needs.source)} contradicts {shown(forbids.source)}: {reason}."
+            yield self._at_claim(Finding("contradiction", message, level="warning"), needs)
         for warning in self.source_warnings:
             message = f'"{_claim(warning.assertion)}": {warning}'
             found = Finding("stale-source", message, settings.file, warning.assertion.line)
@@ -93,19 +99,17 @@ def checked(
 ) -> Checked:
     """Raises InputError for a file that is missing or malformed."""
     assertions, oddities = load(repository.root, settings.file)
-    results = evaluated(
-        repository,
-        assertions,
-        is_cancelled=is_cancelled,
-        may_fork=may_fork,
-        most_seconds=most_seconds,
+    evaluate = partial(
+        evaluated, is_cancelled=is_cancelled, may_fork=may_fork, most_seconds=most_seconds
     )
+    results = evaluate(repository, assertions)
     return Checked(
         repository=repository,
         settings=settings,
         results=results,
         source_warnings=source_warnings(repository, assertions),
         oddities=oddities,
+        contradictions=contradictions(repository, results, evaluate),
     )
 
 
@@ -119,6 +123,12 @@ def check(root: str, data: Json) -> Verdict:
     return replace(
         found.verdict(),
         findings=tuple(found.findings()),
-        details={"counts": found.counts},
+        details={
+            "counts": found.counts,
+            "results": [
+                {"source": one.assertion.source, "status": one.status, "detail": one.detail}
+                for one in found.results
+            ],
+        },
         obstacle="A regex ran out of time, and may not on another run." if is_hurried else None,
     )

@@ -22,6 +22,7 @@ class InstructionReport:
         self._found = found
         self.results = tuple(found.results)
         self.source_warnings = tuple(found.source_warnings)
+        self.contradictions = tuple(found.contradictions)
         self.counts = found.counts
         status = found.verdict().status
         self.outcome = "incomplete" if status == "inconclusive" else str(status)

@@ -8,17 +8,10 @@ from typing import Annotated
 from stillgreen.cas.errors import InputError
 from stillgreen.cli import options, output, streams
 from stillgreen.cli.cancel import cancellation
+from stillgreen.cli.commands.instructions_options import AsJson, File, Repo, folder_of
+from stillgreen.cli.commands.instructions_writing import digest, evict, propose
 from stillgreen.cli.parameters import Command, Option
 
-Repo = Annotated[
-    str | None,
-    Option("--repo", metavar="DIR", help="As --root. Default: the nearest with the file."),
-]
-File = Annotated[
-    str | None,
-    Option("--file", metavar="PATH", help="From the root. Default: .groundtruth.jsonc."),
-]
-AsJson = Annotated[bool, Option("--json", help="As --format json --detailed.")]
 StrictSources = Annotated[
     bool, Option("--strict-sources", help="Fail if cited lines do not state their claim.")
 ]
@@ -37,14 +30,6 @@ Format = Annotated[
     Form | None,
     Option("--format", help="Default: github in GitHub Actions, text on a terminal, else json."),
 ]
-
-
-def folder_of(repo: str | None, root: str | None) -> str | None:
-    if None not in (repo, root) and os.path.realpath(repo or "") != os.path.realpath(root or ""):
-        raise InputError("--repo and --root name different folders. Give one of them.")
-    if repo is not None and not os.path.isdir(repo):
-        raise InputError(f"--repo: {repo!r} is not a folder. Name the one with the assertions.")
-    return root if repo is None else repo
 
 
 def check(
@@ -90,4 +75,7 @@ def check(
 
 instructions: dict[str, Command] = {
     "check": check,
+    "propose": propose,
+    "evict": evict,
+    "digest": digest,
 }

@@ -1,0 +1,1 @@
+"""Assertions drawn, by rule, from what context files mention."""

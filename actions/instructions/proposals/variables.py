@@ -1,0 +1,89 @@
+"""Environment variables: which words are one, and which file answers for each."""
+
+import re
+from collections.abc import Collection
+
+from stillgreen.actions.instructions.proposals.layout import Layout, joined, upwards
+from stillgreen.actions.instructions.proposals.mentions import Mention
+from stillgreen.actions.instructions.repository import UnverifiableError
+from stillgreen.cas.codec import Json
+
+_NAME = re.compile(
+    r"(?:export |\$\{?|(?:process|import\.meta)\.env\.)?([A-Z][A-Z0-9_]{1,80}[A-Z0-9])\}?(?:=.*)?"
+)
+_TEMPLATES = (".env.example", ".env.sample", ".env.template", "env.example", ".env.local.example")
+_SAYS_SO = re.compile(r"(?i)\benv(?:ironment)?\b|\benvs?[ -]?vars?\b|环境变量")
+_TYPICAL = re.compile(r".*_(?:URL|URI|KEY|TOKEN|SECRET|PASSWORD|DSN)")
+# Other programs read these, so the repository need not.
+_FOREIGN = re.compile(
+    r"CI|PATH|HOME|USER|SHELL|LANG|TZ|DEBUG|EDITOR|TERM|TMPDIR|PWD|\w*_PROXY|\w*_COLOR|\w*_HOME"
+    r"|(?:NODE|NPM|GITHUB|GH|GIT|XDG|LC|LD|RUST|CARGO|UV|PIP|DOCKER|AWS|CLAUDE|CGO|MY|YOUR|FOO)_\w*"
+    r"|PYTHON\w*|GO[A-Z]*"
+)
+_PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt")
+_READS = re.compile(
+    r"""(?:\benv\.|(?:\benv(?:iron)?(?:\.get|\.fetch|::var)?|getenv|lookupenv)[\[(]\s*["'])"""
+    r"(?-i:([A-Z][A-Z0-9_]+))\b",
+    re.I,
+)
+_MOST_BYTES = 1 << 20
+
+
+def name_of(mention: Mention) -> str | None:
+    found = _NAME.fullmatch(mention.text)
+    return found[1] if found and not _FOREIGN.fullmatch(found[1]) else None
+
+
+class Variables:
+    def __init__(self, layout: Layout, names: Collection[str], contexts: Collection[str]) -> None:
+        self._layout, self._contexts = layout, contexts
+        self._holders: dict[str, list[str]] = {name: [] for name in names}
+        self._readers: dict[str, list[str]] = {name: [] for name in names}
+        words = re.compile(rf"\b(?:{'|'.join(names)})\b")
+        for path in sorted(layout.files) if names else ():
+            if path in contexts or path == layout.repository.file or path.endswith(_PROSE):
+                continue
+            try:
+                text = (layout.repository.read(path, _MOST_BYTES) or b"").decode("latin-1")
+            except UnverifiableError:
+                continue
+            if any(name in text for name in names):
+                read = set(_READS.findall(text))
+                for name in set(words.findall(text)):
+                    self._holders[name].append(path)
+                    self._readers[name] += [path] if name in read else []
+
+    def present(self, name: str, mention: Mention, base: str, is_sure: bool) -> Json | None:
+        """The args of text_present."""
+        holders, templates = self._holders[name], self._templates(base)
+        readers = [path for path in self._readers[name] if not re.search("test|spec", path)]
+        others = [path for path in holders if path.endswith(_TEMPLATES)]
+        homes = [path for path in templates if path in holders] or others or readers
+        if not holders and is_sure and self._is_called_one(mention) and "_" in name:
+            homes = templates
+        homes.sort(key=lambda path: not path.startswith(f"{base}/"))
+        return (
+            {"pattern": rf"\b{name}\b", "patternType": "regex", "path": homes[0]} if homes else None
+        )
+
+    def absent(self, name: str, mention: Mention, base: str) -> tuple[str, Json] | None:
+        files = self._templates(base)
+        is_known = self._readers[name] or not set(files).isdisjoint(self._holders[name])
+        if not (is_known or self._is_called_one(mention) or _TYPICAL.fullmatch(name)):
+            return None
+        if files:
+            return "env_var_absent", {"name": name, "files": files}
+        args = {"pattern": rf"\b{name}\b", "patternType": "regex"}
+        prose = [f"**/*{end}" for end in _PROSE]
+        prose += [path for path in self._contexts if not path.endswith(_PROSE)]
+        return "text_absent", args | ({} if base == "." else {"include": [f"{base}/**"]}) | {
+            "exclude": prose
+        }
+
+    def _templates(self, base: str) -> list[str]:
+        paths = (joined(at, name) for at in upwards(base) for name in (*_TEMPLATES, "turbo.json"))
+        return [path for path in paths if path and path in self._layout.files]
+
+    def _is_called_one(self, mention: Mention) -> bool:
+        around = (mention.claim, mention.lead, *mention.headings[-1:])
+        return any(map(_SAYS_SO.search, around))
