@@ -98,6 +98,8 @@ def of_pnpm(files: Files, path: str, importers: list[str]) -> Lock:
 
 def _last_document(files: Files, path: str, text: str) -> Json:
     """A first one, if there are two, locks pnpm itself."""
+    if "\n---" not in text:
+        return parse.read_yaml(files, path) or {}
     import yaml
 
     try:

@@ -56,7 +56,8 @@ def service_flags(data: Json) -> list[str]:
 
 def installed(sites: list[str], root: str, data: Json) -> tuple[Audit, dict[str, str]]:
     """What will not be audited, and the version of each package that will."""
-    audit, pins, seen = Audit(), {}, set()
+    audit, seen = Audit(), set()
+    pins: dict[str, str] = {}
     exclude = [re.sub(r"[-_.]+", "-", pattern).lower() for pattern in data["exclude"]]
     for written, version, source in _packages(sites):
         seen.add(name := canonicalize_name(written))
@@ -126,8 +127,8 @@ def read(
             ids, fixes = ids_of(one["id"], *one.get("aliases", ())), ", ".join(one["fix_versions"])
             fix = f"Fixed in {fixes}." if fixes else "No fix is known."
             fix += f" Also known as {', '.join(sorted(ids[1:]))}." if ids[1:] else ""
-            about = (one.get("description") or "", fix, *mentions.get(name, (None, None)))
-            audit.advisories.append(Advisory(name, version, ids, None, *about))
+            title, (file, line) = one.get("description") or "", mentions.get(name, (None, None))
+            audit.advisories.append(Advisory(name, version, ids, None, title, fix, file, line))
     if called.exit_code and not audit.advisories:
         raise FaultError(called.last_words())
     audit.counts["vulnerabilities"] = len(audit.advisories)

@@ -1,8 +1,11 @@
 """Dependency audits on the real tools. They can reach only a mock: see support/audits.py."""
 
 import json
+import re
+import shutil
 import subprocess
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +15,7 @@ from stillgreen.actions.quality.audit.calling import Called, FaultError, files_a
 from stillgreen.actions.quality.audit.judging import Advisory, Audit, judged
 from stillgreen.actions.verdict import Tool
 from support.audits import Planted, Service, install
-from support.repos import Repo
+from support.repos import COMMAND, Repo
 
 NPM, PIP = "quality.npm-audit", "quality.pip-audit"
 DATA = {"severity": "low", "ignore": [], "exclude": [], "service": None, "timeout": 60}
@@ -260,6 +263,17 @@ def test_what_gets_an_audit(repo, service):
     assert "Run `npm install`" in str(found[f"unlocked#{NPM}"])
 
 
+def test_a_members_manifest_selects_the_audit_of_its_workspace(repo, service):
+    repo.with_python()
+    repo.use(service)
+    repo.write("../outside/bin/pip-audit", "#!/bin/sh\nexit 9\n", 0o755)
+    repo.commit()
+    repo.write("packages/blog/blog.py", "")
+    assert repo.audit(PIP, base="HEAD")["status"] == "unaffected"
+    repo.replace("packages/blog/pyproject.toml", '"blog"', '"blog"\nversion = "2"')
+    assert repo.audit(PIP, base="HEAD")["status"] == "error"
+
+
 def test_an_empty_lock_file_is_no_pass_and_asks_nobody(repo, service):
     repo.write("package.json", '{"name": "app"}')
     repo.write("package-lock.json", '{"lockfileVersion": 3, "packages": {"": {}}}')
@@ -345,3 +359,18 @@ def test_an_old_lock_file_that_lags_behind_its_manifest(repo):
     audit = read.audit(DATA | {"tool": "npm"})
     assert (audit.audited, audit.excluded) == ({"@acme/pad@1.0.0", "deep@3.0.0"}, {"own"})
     assert list(audit.skipped) == ["lint"]
+
+
+@pytest.mark.slow
+def test_the_example(repo, service):
+    shutil.copytree(Path(__file__).parents[3] / "examples/quality", repo.root, dirs_exist_ok=True)
+    venv.create(repo.root / ".venv", symlinks=True)
+    install(next(repo.root.glob(".venv/lib/*/site-packages")), "pad", "1.0")
+    service.planted.append(Planted("pad", "1.0", "PYSEC-1"))
+    repo.env["PATH"] = service.tools(repo.outside / "bin", "npm", "pip-audit")
+    (line,) = re.findall(r"`stillgreen (quality .*audit)`", (repo.root / "README.md").read_text())
+    argv = [*COMMAND, *line.split(), "--cache-dir", repo.cache]
+    done = subprocess.run(argv, cwd=repo.root, env=repo.env, capture_output=True, text=True)
+    assert service.asked == [{("pad", "1.0")}], done.stdout + done.stderr
+    (measure,) = json.loads(done.stdout)["measures"]
+    assert (measure["status"], measure["figures"]["advisories"]) == ("failed", 1)
