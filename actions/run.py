@@ -112,6 +112,11 @@ def run_of(
 ) -> Run:
     started_at = time.time() - (time.monotonic() - started)
     workspace, request = session.workspace, session.request
+    if is_excused := session.is_excused:
+        results = tuple(
+            replace(r, action=replace(r.action, advisory=True)) if is_excused(r) else r
+            for r in results
+        )
     source_changed = any(result.changed_sources for result in results)
     gap = CANCELLED.reason if was_cancelled else agenda.gap
     if source_changed and not gap:

@@ -24,7 +24,7 @@ from stillgreen.quality.documents import Setting, documents_of, encoded, held_to
 from stillgreen.quality.folder import PRIVATE_JSON, PUBLIC_JSON, PUBLIC_TEXT, Folder, place_for
 from stillgreen.quality.markdown import markdown_of
 from stillgreen.quality.source import snapshot_of
-from stillgreen.quality.survey import Survey, stopped, survey_of
+from stillgreen.quality.survey import Survey, is_excused, stopped, survey_of
 
 if TYPE_CHECKING:
     from stillgreen.actions.scheduler import Progress
@@ -106,11 +106,11 @@ def measure_quality(
     )
 
     def take(choice: choosing.Choice) -> Survey:
-        run = None
+        run, required = None, config.sections.keys() | choosing.named_tables(names)
         if choice.patterns is not None:
             with Session(workspace, replace(request, checks=choice.patterns)) as session:
+                session.is_excused = lambda result: is_excused(result, required)
                 run = engine.run(session, _progress, cancelled or bool)
-        required = config.sections.keys() | choosing.named_tables(names)
         return survey_of(run, workspace.plan, choice, required, bool(names))
 
     with ExitStack() as held:

@@ -7,7 +7,6 @@ from stillgreen.actions.model import Action, Plan
 from stillgreen.actions.request import Request, chosen
 from stillgreen.cas.errors import InputError
 from stillgreen.graph import globs
-from stillgreen.graph.settings import TABLES
 from stillgreen.graph.suggest import did_you_mean
 from stillgreen.quality.measures import AUDIT, PREFIX, TABLE_OF, TASKS, measure_of
 
@@ -27,7 +26,7 @@ _FOREIGN = {
 
 class Choice(NamedTuple):
     patterns: tuple[str, ...] | None  # for the request; None if there is nothing to run
-    wanting: tuple[str, ...]  # measures that were named, and that no check here takes
+    named: tuple[tuple[str, ...], ...]  # for each name of a measure, those that it stands for
 
 
 def names_in(values: Sequence[str]) -> tuple[str, ...]:
@@ -51,7 +50,7 @@ def named_tables(names: Sequence[str]) -> set[str]:
 
 def tables_for(names: Sequence[str]) -> tuple[str, ...]:
     """An audit sends the dependency list to a service, so it is never assumed unasked."""
-    return tuple(sorted(({*TABLE_OF.values()} - {AUDIT} | named_tables(names)) & {*TABLES}))
+    return tuple(sorted(({*TABLE_OF.values()} - {AUDIT}) | named_tables(names)))
 
 
 def choose(
@@ -62,13 +61,11 @@ def choose(
     if not names:
         return Choice((), ())
     patterns: list[str] = []
-    wanting: list[str] = []
     for name in names:
         found = [one for one in _patterns(name, actions) if _matching([one], actions)]
         if not found and not measures_named(name):
             raise _unknown(name, actions, plan)
         patterns += found
-        wanting += () if found else measures_named(name)
     if AUDIT not in tables:  # naming one audit must not let a task or a glob start the other
         named = _matching(
             [p for n in names if measures_named(n) for p in _patterns(n, ())], actions
@@ -76,7 +73,7 @@ def choose(
         unnamed = {a.address for a in actions if TABLE_OF.get(measure_of(a)) == AUDIT} - named
         if not unnamed.isdisjoint(asked := _matching(patterns, actions)):
             patterns = [globs.escape(address) for address in sorted(asked - unnamed)]
-    return Choice(tuple(patterns) or None, tuple(wanting))
+    return Choice(tuple(patterns) or None, tuple(filter(None, map(measures_named, names))))
 
 
 def _patterns(name: str, actions: Sequence[Action]) -> list[str]:

@@ -37,6 +37,14 @@ FIGURES = {
     "typecheck": _FINDINGS,
     "lint": _FINDINGS,
     "test": Figures(("total", "passed", "failed", "skipped"), {"passPercent": ("passed", "total")}),
+    "coverage": Figures(
+        ("linesCovered", "linesTotal", "branchesCovered", "branchesTotal", "omittedFiles"),
+        {f"{one}Percent": (f"{one}Covered", f"{one}Total") for one in ("lines", "branches")},
+    ),
+    "changed-coverage": Figures(
+        ("changedLinesCovered", "changedLinesTotal", "omittedFiles"),
+        {"changedLinesPercent": ("changedLinesCovered", "changedLinesTotal")},
+    ),
     "duplication": Figures(
         ("clones", "duplicatedLines", "lines", "duplicatedTokens", "tokens"),
         {"percent": ("duplicatedLines", "lines")},
@@ -59,8 +67,13 @@ TOOLS = frozenset(
 )
 
 
+def serves_a_gate(action: Action) -> bool:
+    """Such as `quality.coverage.python`. It has no figures, and its gate tells of its trouble."""
+    return measure_of(action) in TABLE_OF and action.id.count(".") > 1
+
+
 def measure_of(action: Action) -> str:
-    short = action.id.removeprefix(PREFIX)
+    short = action.id.removeprefix(PREFIX).partition(".")[0]
     if action.is_extra:
         return short if action.task == "quality" and short in TABLE_OF else OTHER
     return action.task if action.task in TASKS else OTHER

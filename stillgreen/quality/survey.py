@@ -1,11 +1,12 @@
 """A run, sorted into what it measured and what it did not, with the outcome that follows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from typing import NamedTuple
 
-from stillgreen.actions.model import Plan
+from stillgreen.actions.model import Action, Plan
 from stillgreen.actions.results import ONLY_REVIEWS, Outcome, Result, Run, only_reviews, outcome_of
 from stillgreen.quality.choosing import Choice
 from stillgreen.quality.measures import (
@@ -15,6 +16,7 @@ from stillgreen.quality.measures import (
     OTHER,
     TABLE_OF,
     measure_of,
+    serves_a_gate,
 )
 from stillgreen.quality.totals import Reading, reading_of
 from stillgreen.quality.wording import RUN_REASONS
@@ -27,6 +29,8 @@ CANNOT_BE_HAD = frozenset(
         "unsupported-check",
         "nothing-measured",
         "review-missing",
+        "coverage-unmeasured",
+        "empty-scope",
     }
 )
 
@@ -45,7 +49,7 @@ class Survey:
     outcome: Outcome
     code: str | None = None  # why it is incomplete, where no measure says so
     run: Run | None = None  # as it was
-    shown: Run | None = None  # without the checks that are excused
+    shown: Run | None = None  # without the checks that are excused or switched off
     readings: dict[str, list[Reading]] = field(default_factory=dict)
     gaps: tuple[Gap, ...] = ()
 
@@ -63,14 +67,14 @@ def survey_of(
     results = run.results if run else ()
     grouped = defaultdict(list)
     for result in results:
-        if result.action.skip is None:
-            reading = reading_of(result, _is_excused(result, required))
+        if result.action.skip is None and not serves_a_gate(result.action):
+            reading = reading_of(result, is_excused(result, required))
             grouped[measure_of(result.action)].append(reading)
-    gaps = (*_gaps(plan, grouped, required), *_never())
+    gaps = (*_gaps(plan, results, grouped, required), *_never())
     if run is None:
         return Survey(outcome="incomplete", code="no-check", gaps=gaps)
     readings = {m: grouped[m] for m in MEASURES if not all(r.is_excused for r in grouped[m])}
-    kept = tuple(result for result in results if not _is_excused(result, required))
+    kept = tuple(r for r in results if r.action.skip is None and not is_excused(r, required))
     code = _shortfall(replace(run, results=kept), readings, choice, is_narrowed)
     outcome = outcome_of(kept, has_gap=code is not None)
     reason = run.reason or (code and RUN_REASONS[code])
@@ -78,7 +82,7 @@ def survey_of(
     return Survey(outcome=outcome, code=code, run=run, shown=shown, readings=readings, gaps=gaps)
 
 
-def _is_excused(result: Result, required: Collection[str]) -> bool:
+def is_excused(result: Result, required: Collection[str]) -> bool:
     table = TABLE_OF.get(measure_of(result.action))
     return table is not None and table not in required and result.verdict.code in CANNOT_BE_HAD
 
@@ -94,7 +98,7 @@ def _shortfall(
         "only-reviews": run.reason == ONLY_REVIEWS or only_reviews(run.results),
         "nothing-proven": run.selection is None and not any(r.counts for r in run.results),
         "gap": run.reason is not None,
-        "no-check": bool(choice.wanting),
+        "no-check": any(readings.keys().isdisjoint(some) for some in choice.named),
         "nothing-measured": not (is_narrowed or measured),
     }
     return next((code for code, applies in faults.items() if applies), None)
@@ -105,33 +109,40 @@ def _never() -> Iterator[Gap]:
 
 
 def _gaps(
-    plan: Plan, grouped: dict[str, list[Reading]], required: Collection[str]
+    plan: Plan,
+    results: Sequence[Result],
+    grouped: dict[str, list[Reading]],
+    required: Collection[str],
 ) -> Iterator[Gap]:
     planned = defaultdict(list)
-    for action in plan.actions:
+    for action in filterfalse(serves_a_gate, plan.actions):
         planned[measure_of(action)].append(action)
+    settled = {result.address: result for result in results}
     for measure in MEASURES:
         found: dict[tuple[str, str], list[str]] = defaultdict(list)
-        taken = {one.result.address: one for one in grouped[measure]}
+        whole = {one.result.address for one in grouped[measure] if one.is_whole}
         for action in planned[measure]:
-            if (one := taken.get(action.address)) is None:
-                code = "not-selected" if action.skip is None else "switched-off"
-                found[code, ""].append(action.address)
-            elif not one.is_whole:
-                found[_why_not(one.result)].append(action.address)
+            if action.address not in whole:
+                found[_why_not(settled.get(action.address))].append(action.address)
         yield from (Gap(measure, code, tuple(some), step) for (code, step), some in found.items())
         if not planned[measure] and measure != OTHER:
             is_unasked = TABLE_OF.get(measure) == AUDIT and AUDIT not in required
             yield Gap(measure, "not-requested" if is_unasked else "no-check")
-        elif measure in ("test", "coverage"):
-            covered = {a.project for a in planned[measure]}
-            covered |= {m for a in planned[measure] if a.spans for m in plan.members[a.project]}
-            bare = dict.fromkeys(p.path for p in plan.projects if not p.virtual)
-            if places := tuple(path for path in bare if path not in covered):
-                yield Gap(measure, "projects-without-check", places)
+        elif measure in ("test", "coverage") and (bare := _without(plan, planned[measure])):
+            yield Gap(measure, "projects-without-check", bare)
 
 
-def _why_not(result: Result) -> tuple[str, str]:
+def _without(plan: Plan, actions: Sequence[Action]) -> tuple[str, ...]:
+    """The projects that none of these is about."""
+    covered, members = {action.project for action in actions}, plan.members
+    covered |= {one for action in actions if action.spans for one in members[action.project]}
+    real = dict.fromkeys(project.path for project in plan.projects if not project.virtual)
+    return tuple(path for path in real if path not in covered)
+
+
+def _why_not(result: Result | None) -> tuple[str, str]:
+    if result is None:
+        return "not-selected", ""
     if result.status == "unaffected":
         return "unaffected", ""
     if result.status in ("passed", "failed"):

@@ -65,10 +65,12 @@ def _figures(measure: Json, report: Json) -> Iterator[Span]:
         yield ("partial:", "yellow")
     figures = measure["figures"] | measure["partialCounts"]
     for index, (name, value) in enumerate(figures.items(), 1):
-        change = f" ({wording.number(name, deltas[name]['delta'], '+')})" if name in deltas else ""
+        delta = deltas.get(name, {}).get("delta")
+        change = f" ({wording.number(name, delta, '+')})" if delta else ""
         comma = "," * (index < len(figures))
         yield f"{wording.label(name)} {wording.number(name, value)}{change}{comma}"
-    yield (f"[{wording.work_of(measure)}]", "dim")
+    is_same = deltas and not any(one["delta"] for one in deltas.values())
+    yield (f"[{wording.work_of(measure)}{'; as the baseline' if is_same else ''}]", "dim")
 
 
 def _wrapped(spans: Sequence[Span], width: int) -> list[list[Span]]:
@@ -108,7 +110,8 @@ def _told(gap: Gap, detailed: bool) -> str:
     projects = list(dict.fromkeys(place.rpartition("#")[0] or place for place in gap.places))
     shown = projects if detailed else projects[:PLACES]
     more = f" and {len(projects) - len(shown):,} more" * (len(shown) < len(projects))
-    where = f" (in {', '.join(shown)}{more})" if projects not in ([], ["."]) else ""
+    is_whole = all(place.startswith(".#") for place in gap.places)
+    where = "" if is_whole else f" (in {', '.join(shown)}{more})"
     return (gap.step or wording.gap_of(public_gap(gap.measure, gap.code, 0))) + where
 
 

@@ -12,6 +12,7 @@ from stillgreen.quality.measures import FIGURES, TABLE_OF, TOOLS, Figures, measu
 from stillgreen.reports.clock import timestamp
 
 _WORST_FIRST = ("failed", "error", "inconclusive", "unavailable", "skipped")
+_ENDED = ("passed", "failed", "unaffected")
 _SCOPE = ("selected", "measured", "excluded")
 
 
@@ -26,14 +27,16 @@ class Reading(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        return self.figures is not None and self.result.status in ("passed", "failed")
+        return self.figures is not None and self.result.status in _ENDED
 
 
 def reading_of(result: Result, is_excused: bool = False) -> Reading:
     measure, verdict = measure_of(result.action), result.verdict
     details: Json = {}
     figures: Json | None = {}
-    if measure in TABLE_OF:
+    if measure == "changed-coverage" and result.status == "unaffected":  # no line of it changed
+        figures = dict.fromkeys(FIGURES[measure].counts, 0)
+    elif measure in TABLE_OF:
         details = (evidence.details or {}) if (evidence := result.evidence) else {}
         figures = None if is_excused else details.get("figures")
     elif result.status not in ("passed", "failed"):
@@ -85,7 +88,8 @@ def _status(readings: Sequence[Reading]) -> str:
         return worst
     if "passed" not in statuses:
         return "unaffected"
-    return "passed" if all(one.result.status == "passed" for one in readings) else "partial"
+    is_all = all(one.result.status == "passed" or one.is_whole for one in readings)
+    return "passed" if is_all else "partial"
 
 
 def _numbers(given: Sequence[Json], name: str) -> list[float]:
@@ -111,7 +115,7 @@ def _scope(readings: Sequence[Reading], taken: Sequence[Reading]) -> Json:
     def digest(some: Sequence[Reading], name: str) -> str:
         return sha256_of(sorted([one.result.address, one.scope.get(name, "")] for one in some))
 
-    return combined(Figures(_SCOPE), [one.scope for one in taken]) | {
+    return combined(Figures(_SCOPE), [one.scope for one in taken if one.scope]) | {
         "selectedDigest": digest(readings, "selectedDigest"),
         "measuredDigest": digest(taken, "measuredDigest"),
     }

@@ -15,7 +15,7 @@ RUN_REASONS = {
     "only-reviews": ONLY_REVIEWS,
     "nothing-proven": "No required check could run, so nothing was shown.",
     "gap": "Part of the workspace is unproven. The private report says why.",
-    "no-check": "A measure that --checks names has no check here.",
+    "no-check": "A measure that --checks names was not taken here.",
     "nothing-measured": "No quality measure could be taken. Install one of the tools named above.",
 }
 _LABELS = {"percent": "duplicated", "passPercent": "pass rate"}
@@ -29,6 +29,8 @@ _GAPS = {
     "unaffected": "left out by --base",
     "no-figures": "it ended without whole counts",
     "missing-tool": "its tool is not installed",
+    "no-base": "it needs --base",
+    "coverage-unmeasured": "no coverage tool or report is set up",
     "review-missing": "there is no review file",
     "review-stale": "the sources changed since the review",
     "needs-failed": "a check that it needs did not pass",

@@ -23,7 +23,7 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
     settings = context.config.section("quality.review")
     blocked = None
     if context.files.kind(settings.file) == ABSENT:
-        reason = f"There is no {settings.file}. Have a reviewer write it: see docs/review.md."
+        reason = f"There is no {settings.file}. Have a reviewer write it."
         blocked = not_run("unavailable", "review-missing", reason)
     for check, axis in REVIEWS.items():
         command = own.command("stillgreen.review.outcomes", f"stillgreen quality --checks {check}")
