@@ -71,6 +71,7 @@ _SPLIT = {
         }
     ],
 }
+_FINDING = (str, str, str | None, int | None, ("error", "warning", "note").__contains__)
 _EVIDENCE = {
     "argv": [str],
     "native": str,
@@ -82,7 +83,7 @@ _EVIDENCE = {
     "stdout": str,
     "stderr": str,
     "truncated": bool,
-    "findings": [(str, str, str | None, int | None, ("error", "warning", "note").__contains__)],
+    "findings": [{_FINDING, (*_FINDING, int | None)}],  # with or without its last line
     "cases": [(str, ("passed", "skipped").__contains__, str | None, int | None, str, int | float)],
 }
 _BASELINE = {"nativeStatus": str, "waived": SIZE, "fixed": SIZE, "expired": SIZE}
@@ -130,6 +131,8 @@ def check_evidence(data: bytes) -> None:
     _parsed(data, _EVIDENCE, "log")
     if not fits(codec.loads(data).get("waived", []), _EVIDENCE["findings"]):
         raise DamagedError("a log's waived findings are malformed")
+    if not fits(codec.loads(data).get("details"), dict | None):
+        raise DamagedError("a log's figures are malformed")
     if (runtime := Evidence.decode(data).runtime) is not None:
         from stillgreen.actions.runtime.shape import fault_in
 
