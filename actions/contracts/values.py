@@ -2,8 +2,10 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NoReturn
 
 from stillgreen.graph import parse
@@ -90,7 +92,11 @@ class Lines:
             if at not in self._members:
                 self._members[at] = self._members_at(at)
             at = self._members[at].get(step, at)
-        return self._text.count("\n", 0, at) + 1
+        return bisect_left(self._breaks, at) + 1
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self._text)]
 
     def _members_at(self, start: int) -> dict[str, int]:
         text, found = self._text, dict[str, int]()

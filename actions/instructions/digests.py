@@ -9,19 +9,17 @@ from stillgreen.cas.codec import Json
 
 BASE, MODULUS = 257, 1 << 32  # of `rk`, the rolling hash
 _CHUNK = 1 << 15  # small enough for its integers to stay in the processor's cache
+_LONG = 1 << 14  # bytes; beyond it, hashing one window in 256 costs more than rolling through all
 
 
 def make(text: str, *, exact: bool = False, salt: str | None = None) -> Json:
     salt = salt or secrets.token_hex(16)
     data = (text if exact else text.lower()).encode()
-    rolled = 0
-    for byte in data:
-        rolled = (rolled * BASE + byte) % MODULUS
     return {
         "algo": "sha256",
         "salt": salt,
         "digest": hashlib.sha256(salt.encode() + data).hexdigest(),
-        "rk": rolled,
+        "rk": _rolled(data),
         "length": len(data),
         "normalize": "exact" if exact else "lower",
     }
@@ -33,7 +31,7 @@ def match(digest: Json, text: str) -> Iterator[int]:
     salt, length, wanted = digest["salt"].encode(), digest["length"], digest["digest"]
     line, counted = 1, 0
     last, is_hit = b"", False
-    for start in _candidates(data, length, digest["rk"] % 256):
+    for start in (_candidates if length <= _LONG else _rolling)(data, length, digest["rk"]):
         if (window := data[start : start + length]) != last:
             last, is_hit = window, hashlib.sha256(salt + window).hexdigest() == wanted
         if is_hit:
@@ -41,17 +39,34 @@ def match(digest: Json, text: str) -> Iterator[int]:
             yield line
 
 
-def _candidates(data: bytes, length: int, low_byte: int) -> Iterator[int]:
-    """Where a window's rolling hash ends in this byte: about one place in 256.
+def _rolled(data: bytes) -> int:
+    value = 0
+    for byte in data:
+        value = (value * BASE + byte) % MODULUS
+    return value
+
+
+def _rolling(data: bytes, length: int, rk: int) -> Iterator[int]:
+    """Where a window has this rolling hash. It takes a Python step for each byte."""
+    if len(data) < length:
+        return
+    value, weight = _rolled(data[: length - 1]), pow(BASE, length - 1, MODULUS)
+    for start, entering in enumerate(data[length - 1 :]):
+        if (value := (value * BASE + entering) % MODULUS) == rk:
+            yield start
+        value -= data[start] * weight
+
+
+def _candidates(data: bytes, length: int, rk: int) -> Iterator[int]:
+    """Where a window's rolling hash ends in the same byte as `rk`: about one place in 256.
 
     257 is 1 modulo 256, so that byte is just the sum of the window's bytes. Sums can be taken for
     all windows at once, by arithmetic on one long integer, with no Python step for each byte.
     """
-    step = max(_CHUNK, length)
-    for offset in range(0, len(data) - length + 1, step):
-        sums = _window_sums(data[offset : offset + step + length - 1], length)
+    for offset in range(0, len(data) - length + 1, _CHUNK):
+        sums = _window_sums(data[offset : offset + _CHUNK + length - 1], length)
         at = -1
-        while (at := sums.find(low_byte, at + 1)) >= 0:
+        while (at := sums.find(rk % 256, at + 1)) >= 0:
             yield offset + at
 
 

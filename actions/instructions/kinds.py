@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from stat import S_ISDIR, S_ISREG
 from typing import Any
 
 from stillgreen.actions.instructions import workflows
@@ -128,7 +129,11 @@ def _text_absent(repository: Repository, args: Json) -> Answer:
         return False, f"{subject} is at {listed(found.hits)}{skipped}"
     if found.unread:
         raise UnverifiableError(f"not all could be searched{skipped}")
-    if files and not found.skipped and not any(map(repository.exists, files)):
+    # A file that is named for the search must be reachable, unlike a tracked link.
+    there = [one for one in map(repository.status, files) if one]
+    if not all(S_ISREG(one.st_mode) or S_ISDIR(one.st_mode) for one in there):
+        raise UnverifiableError(f"not all could be searched{skipped}")
+    if files and not there:
         raise _none_of(files)
     if not found.searched:
         raise UnverifiableError(f"there is no file to search{skipped}")

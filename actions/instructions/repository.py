@@ -20,6 +20,11 @@ class UnverifiableError(Exception):
     """Neither true nor false can be shown. The message is the result's detail."""
 
 
+class UnreadableError(UnverifiableError):
+    def __init__(self, path: str, cause: OSError) -> None:
+        super().__init__(f"{shown(path)} cannot be read ({cause.strerror})")
+
+
 def normal(path: str) -> str:
     """A slash at the start stands for the root, as in .gitignore."""
     return posixpath.normpath(path.lstrip("/"))
@@ -51,7 +56,7 @@ class Repository:
         except OSError as error:
             if error.errno in _ABSENT:
                 return None
-            raise _unreadable(path, error) from None
+            raise UnreadableError(path, error) from None
         return None if path.endswith("/") and not stat.S_ISDIR(found.st_mode) else found
 
     def exists(self, path: str) -> bool:
@@ -68,7 +73,7 @@ class Repository:
             with open_regular(self.real(path)) as file:
                 data = file.read(min(found.st_size, most) + 1)
         except OSError as error:
-            raise _unreadable(path, error) from None
+            raise UnreadableError(path, error) from None
         if len(data) > most:
             raise UnverifiableError(f"{shown(path)} is larger than {most >> 20} MiB")
         return data
@@ -97,7 +102,3 @@ class Repository:
         except git.UNREADABLE as error:
             return f"libgit2 cannot read the index ({git.cause_of(error)})"
         return sorted(name for name in names if not name.startswith("../"))
-
-
-def _unreadable(path: str, error: OSError) -> UnverifiableError:
-    return UnverifiableError(f"{shown(path)} cannot be read ({error.strerror})")

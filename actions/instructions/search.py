@@ -7,7 +7,12 @@ from typing import NamedTuple
 
 from stillgreen.actions.instructions import digests
 from stillgreen.actions.instructions.assertions import FILE
-from stillgreen.actions.instructions.repository import Repository, UnverifiableError, normal
+from stillgreen.actions.instructions.repository import (
+    Repository,
+    UnreadableError,
+    UnverifiableError,
+    normal,
+)
 from stillgreen.actions.instructions.wildcards import Glob
 from stillgreen.cas.codec import Json
 from stillgreen.graph.checktrail.strict_json import shown
@@ -29,8 +34,8 @@ class Hit(NamedTuple):
 class Search(NamedTuple):
     hits: list[Hit]
     searched: int  # files
-    skipped: list[str]  # each a sentence that begins with a file's name
-    unread: list[str]  # those of `skipped` that may well be text, and should have been searched
+    skipped: list[str]  # each a sentence that begins with a file's name; binaries come last
+    unread: list[str]  # the names of those that the system would not let us read
 
 
 def finder_of(args: Json) -> Finder:
@@ -113,7 +118,7 @@ def search(repository: Repository, finder: Finder, names: Sequence[str]) -> Sear
     """In those of `names` that are there, but for the assertions, which hold the pattern."""
     own = {os.path.realpath(os.path.join(repository.root, one)) for one in (FILE, repository.file)}
     hits: list[Hit] = []
-    skipped, unread, searched = [], [], 0
+    skipped, binary, unread, searched = [], [], [], 0
     for name in names:
         try:
             if repository.real(name) in own or not (found := repository.status(name)):
@@ -122,18 +127,17 @@ def search(repository: Repository, finder: Finder, names: Sequence[str]) -> Sear
             data = None if is_large else repository.read(name)
         except UnverifiableError as error:
             skipped.append(str(error))
-            if "cannot be read" in str(error):
-                unread.append(str(error))
+            unread += [name] if isinstance(error, UnreadableError) else []
             continue
         if is_large:
             skipped.append(f"{shown(name)} is larger than 5 MiB")
         elif data is not None and b"\0" in data[:_SNIFFED]:
-            skipped.append(f"{shown(name)} is binary")
+            binary.append(f"{shown(name)} is binary")
         elif data is not None:
             searched += 1
             lines = dict.fromkeys(finder(data.decode("utf-8-sig", "replace")))
             hits += (Hit(name, line) for line in lines)
-    return Search(hits, searched, skipped, unread)
+    return Search(hits, searched, skipped + binary, unread)
 
 
 def listed(items: Sequence[object]) -> str:

@@ -3,7 +3,6 @@
 import re
 
 _TOKEN = re.compile(r"\*\*/|\*\*|.", re.DOTALL)
-_MOST_STEPS = 100_000  # that are remembered
 
 
 class Glob:
@@ -11,36 +10,34 @@ class Glob:
 
     def __init__(self, pattern: str) -> None:
         # A state is a bit: the token that comes next. `**/` takes three: a choice, `**` and `/`.
-        self._tokens: list[str] = []
+        tokens: list[str] = []
         for token in _TOKEN.findall(pattern):
-            self._tokens += ["", "**", "/"] if token == "**/" else [token]
-        self._first = self._with_skips(1)
-        self._steps: dict[tuple[int, str], int] = {}
+            if token != "**/":
+                tokens.append(token)
+            elif tokens[-3:] != ["", "**", "/"]:
+                tokens += ["", "**", "/"]
+        bits: dict[str, int] = {}
+        for at, token in enumerate(tokens):
+            bits[token] = bits.get(token, 0) | 1 << at
+        self._choice, self._deep, self._star, self._any = (
+            bits.pop(token, 0) for token in ("", "**", "*", "?")
+        )
+        self._literals, self._end = bits, 1 << len(tokens)
 
     def fits(self, path: str) -> bool:
-        states, steps = self._first, self._steps
+        states = self._with_skips(1)
         for letter in path:
-            if (after := steps.get((states, letter))) is None:
-                if len(steps) > _MOST_STEPS:
-                    steps.clear()
-                after = steps[states, letter] = self._after(states, letter)
-            if not (states := after):
+            staying, moving = self._deep, self._literals.get(letter, 0)
+            if letter != "/":
+                staying, moving = staying | self._star, moving | self._any
+            if not (states := self._with_skips(states & staying | (states & moving) << 1)):
                 return False
-        return bool(states >> len(self._tokens))
-
-    def _after(self, states: int, letter: str) -> int:
-        after = 0
-        for at, token in enumerate(self._tokens):
-            if not states >> at & 1:
-                continue
-            if token == "**" or (token == "*" and letter != "/"):
-                after |= 1 << at
-            elif token == letter or (token == "?" and letter != "/"):
-                after |= 2 << at
-        return self._with_skips(after)
+        return states >= self._end
 
     def _with_skips(self, states: int) -> int:
-        for at, token in enumerate(self._tokens):
-            if states >> at & 1 and token in ("", "*", "**"):
-                states |= (0b10 if token else 0b1010) << at
+        """With what can be reached at no letter's cost."""
+        new, optional = states, self._choice | self._deep | self._star
+        while new & optional:
+            new = ((new & optional) << 1 | (new & self._choice) << 3) & ~states
+            states |= new
         return states

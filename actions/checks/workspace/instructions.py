@@ -1,5 +1,6 @@
 """`.groundtruth.jsonc` as one check. Its plan knows what the assertions may look at."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -44,7 +45,7 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
         task="lint",
         command=own.command("stillgreen.actions.instructions.checking", NATIVE),
         scope=tracked,
-        concerns=("**",) if searches else _concerns(files, named),
+        concerns=_concerns(files, named, searches, tracked),
         data={
             "settings": list(settings),
             "named": sorted(named),
@@ -73,12 +74,20 @@ def _tracked(
     return tuple(sorted(names - {file, FILE})), None
 
 
-def _concerns(files: Files, named: set[str]) -> tuple[str, ...]:
-    """A link on the way to a path can make it any other."""
-    if any(files.is_link(step) for path in named for step in folders_up(path)):
+def _concerns(
+    files: Files, named: set[str], searches: list[Assertion], tracked: Sequence[str]
+) -> tuple[str, ...]:
+    """The paths that are named, and the folders in which a search may find a file."""
+    included = (glob for one in searches for glob in one.args.get("include") or ["**"])
+    folders = {re.sub(r"(?s)[^/]*[*?].*", "", glob) for glob in included}
+    # With `/**`, declared mode takes only the sources in a folder, and not all of node_modules.
+    patterns = sorted(f"/{globs.escape(normal(path))}/**" for path in (named - {"."}) | folders)
+    if "" in folders or any(len(one) >= globs.MOST_CHARACTERS for one in patterns):
         return ("**",)
-    patterns = sorted(f"/{globs.escape(path)}" for path in named - {"."})
-    return tuple(patterns) if all(len(one) < globs.MOST_CHARACTERS for one in patterns) else ("**",)
+    steps = {step for path in named for step in folders_up(path)}.union(tracked)
+    return (
+        ("**",) if any(map(files.is_link, steps)) else tuple(patterns)
+    )  # a link may lead anywhere
 
 
 def verdict(finished: Finished) -> Verdict:
