@@ -134,7 +134,10 @@ def directly(module, repo, service, monkeypatch, name, /, **data):
         "program": str(repo.outside / "bin" / name),
         "service": service.osv_url if module is pip else service.url,
         "lock": "pnpm-lock.yaml" if module is pnpm else "package-lock.json",
-        **{"importers": ["."], "flags": [], "mentions": [], "required": []},
+        "importers": ["."],
+        "flags": [],
+        "mentions": [],
+        "required": [],
     }
     return module.check(str(repo.root), DATA | usual | data)
 
