@@ -16,6 +16,7 @@ from stillgreen.graph.settings.instructions import FILE as FILE
 from stillgreen.graph.suggest import did_you_mean
 
 ENV_FILES = ("turbo.json", ".env.example")
+SKIPPED = " (skipped: "
 Status = Literal["failing", "unverifiable", "passing"]
 STATUSES: tuple[Status, ...] = ("failing", "unverifiable", "passing")  # as they are printed
 _PLACE = re.compile(r"#L([0-9]{1,9})(?:-L?([0-9]{1,9}))?\Z")
@@ -65,6 +66,15 @@ class Result(NamedTuple):
     assertion: Assertion
     status: Status
     detail: str
+
+    @property
+    def brief(self) -> str:
+        """`detail`, with only the first few of the files that a search skipped."""
+        said, mark, files = self.detail.partition(SKIPPED)
+        *first, rest = files.split("; ", 3)
+        if len(first) < 3:
+            return self.detail
+        return f"{said}{mark}{'; '.join(first)} and {rest.count('; ') + 1:,} more)"
 
 
 class Loaded(NamedTuple):

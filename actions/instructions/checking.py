@@ -55,10 +55,11 @@ class Checked:
 
     def findings(self) -> Iterator[Finding]:
         settings = self.settings
-        for assertion, status, detail in self.in_print_order:
+        for result in self.in_print_order:
+            assertion, status, _ = result
             if status != "passing":
                 label = "" if status == "failing" else "Unverifiable: "
-                message = f'{label}"{_claim(assertion)}": {detail}'
+                message = f'{label}"{_claim(assertion)}": {result.brief}'
                 is_error = status == "failing" or settings.fail_on_unverifiable
                 found = Finding(assertion.kind, message, level="error" if is_error else "warning")
                 yield self._at_claim(found, assertion)

@@ -7,7 +7,7 @@ from stat import S_ISDIR, S_ISREG
 from typing import Any
 
 from stillgreen.actions.instructions import workflows
-from stillgreen.actions.instructions.assertions import ENV_FILES, Assertion, Result
+from stillgreen.actions.instructions.assertions import ENV_FILES, SKIPPED, Assertion, Result
 from stillgreen.actions.instructions.repository import Repository, UnverifiableError
 from stillgreen.actions.instructions.search import finder_of, listed, scope_of, search
 from stillgreen.actions.verdict import plural
@@ -124,7 +124,7 @@ def _text_absent(repository: Repository, args: Json) -> Answer:
     finder, files = finder_of(args), args.get("files", ())
     found = search(repository, finder, scope_of(repository, args))
     subject = f'"{shown(args["label"])}"' if "label" in args else "the pattern"
-    skipped = f" (skipped: {listed(found.skipped)})" if found.skipped else ""
+    skipped = f"{SKIPPED}{'; '.join(found.skipped)})" if found.skipped else ""
     if found.hits:
         return False, f"{subject} is at {listed(found.hits)}{skipped}"
     if found.unread:

@@ -1,6 +1,6 @@
 """Checked instructions, as groundtruth's JSON and as text. A summary holds only counts."""
 
-from stillgreen.actions.instructions.assertions import Result, Status
+from stillgreen.actions.instructions.assertions import SKIPPED, Result, Status
 from stillgreen.actions.instructions.checking import NOTHING_VERIFIED, Checked
 from stillgreen.actions.instructions.contradictions import Contradiction
 from stillgreen.cas.codec import Json
@@ -70,8 +70,9 @@ def write_contradictions(page: Page, found: list[Contradiction]) -> None:
 
 def _write_result(page: Page, result: Result, source: str) -> None:
     assertion, status, detail = result
+    detail = detail if page.detailed else result.brief
     claim = " ".join(assertion.claim.split())
     page.line((f"{status:<14}", _STYLES[status]), (source, "cyan"), claim)
     # A pass says what it skipped.
-    if status != "passing" or page.detailed or "(skipped: " in detail:
+    if status != "passing" or page.detailed or SKIPPED in detail:
         page.line(" " * 14, (detail, "dim") if status == "passing" else detail)

@@ -128,9 +128,12 @@ def test_tracked_files(shell):
     found = result(shell.root, "text_absent", pattern="old")
     assert (found.status, found.detail) == (
         F,
-        "the pattern is at a/[id].ts#L2 (skipped: big is larger than 5 MiB, "
-        "out leads out of the root, b.bin is binary)",
+        "the pattern is at a/[id].ts#L2 (skipped: big is larger than 5 MiB; "
+        "out leads out of the root; b.bin is binary)",
     )
+    assert found.brief == found.detail
+    longer = found._replace(detail=found.detail.replace("binary)", "binary; x; y)"))
+    assert longer.brief.endswith("b.bin is binary and 2 more)")
     for scope, status in [
         ({"exclude": ["**/[id].ts"]}, P),
         ({"include": ["*.md", "*.ts"]}, P),
