@@ -52,7 +52,7 @@ def evaluated(
 
 def _share(repository: Repository, assertion: Assertion) -> float:
     """Enough for an ordinary pattern on so many files and bytes."""
-    args, seconds, names = assertion.args, 0.05, []
+    args, seconds, names = assertion.args, 0.05, list[str]()
     with suppress(UnverifiableError):
         names = [args["path"]] if "path" in args else scope_of(repository, args)
     for name in names:
