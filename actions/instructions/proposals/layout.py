@@ -12,6 +12,7 @@ from stillgreen.actions.instructions.repository import Repository, UnverifiableE
 from stillgreen.cas.codec import Json
 from stillgreen.graph.git import Git
 from stillgreen.graph.model import SAMPLE_FOLDERS
+from stillgreen.graph.parse import table
 
 _NESTED = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _OTHERS = re.compile(
@@ -79,6 +80,11 @@ class Layout:
                 if isinstance(manifest := json.loads(self.repository.text(path) or ""), dict):
                     found[posixpath.dirname(path) or "."] = manifest
         return found
+
+    @cached_property
+    def dependencies(self) -> set[str]:
+        kinds = ("dependencies", "devDependencies")
+        return {name for one in self.manifests.values() for k in kinds for name in table(one, k)}
 
     def _is_there(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.repository.root, path))

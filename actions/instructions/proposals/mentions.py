@@ -14,6 +14,7 @@ _SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "shell-session", "termin
 _BARE = re.compile(
     r"(?<![^\s(])(?:@(?P<import>[\w.][\w./-]{0,300}\w)"
     r"|(?P<word>[\w.][\w.-]{0,99}(?:/[\w.-]{1,99}){1,20}\.[a-z]{1,5}|\.[\w-]{2,40}\.[a-z]{2,5}"
+    r"|\w[\w.-]{0,99}\.(?:md|json|ya?ml|toml|[cm]?[jt]sx?|py|go|rs|sh)"
     r"|[A-Z][A-Z0-9]{0,40}(?:_[A-Z0-9]{1,40}){1,9}))(?=[.,;:!?)]{0,3}(?:\s|$))"
 )
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\betc)(?<!\bvs)[.!?](?=\s)|。")

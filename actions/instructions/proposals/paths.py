@@ -20,13 +20,15 @@ _PLACEHOLDER = re.compile(
     r"|(?i:path/to|(?:file|feature|module|component|package|project|service|app)[-_]?name)"
     r"|(?:My|Your|Foo|Some|New|Example)[A-Z]|YYYY|NNN|\.\.\.|\$|(?:^|/)(?:X|N|name|file)\b|/new[-_]"
 )
-_OUTPUTS = frozenset(
-    "dist build out target coverage node_modules .next .nuxt .turbo .venv venv __pycache__ .git "
-    "tmp temp .cache generated logs htmlcov obj .output output vendor".split()
-)
-_USUAL_FOLDERS = frozenset(
-    "src lib docs doc scripts tests test packages apps config tools cmd internal .github".split()
-)
+_OUTPUTS = {
+    *("dist", "build", "out", "output", ".output", "target", "obj", "generated", ".next", ".nuxt"),
+    *("coverage", "htmlcov", "logs", "tmp", "temp", ".cache", ".turbo", "__pycache__", ".git"),
+    *("node_modules", ".venv", "venv", "vendor"),
+}
+_USUAL_FOLDERS = {
+    *("src", "lib", "packages", "apps", "cmd", "internal", "test", "tests"),
+    *("doc", "docs", "scripts", "tools", "config", ".github"),
+}
 _POINTING = re.compile(r"(?i)\b(?:see|read|(?:defined|configured|documented|lives?|is|are) in):? $")
 _NOT_A_PATH = re.compile(
     r"(?i)\b(?:branch(?:es)?|routes?|endpoints?|urls?|imports?|alias|image|labels?|rules?|repo)"
@@ -77,7 +79,9 @@ def present(layout: Layout, mention: Mention, bases: Sequence[str]) -> str | Non
         return next((path for path in paths if is_called_one and path in layout.folders), None)
     for base in bases:
         if (path := joined(base, text)) and path != "." and layout.has(path):
-            return path
+            return None if path in layout.folders and posixpath.basename(path) in _OUTPUTS else path
+    if is_bare and mention.form == "word":
+        return None
     # Authors shorten a path to its end. That is safe to follow when it can mean one thing.
     found = layout.ending_in(text.removeprefix("./").rstrip("/"))
     is_inside = len(found) == 1 and (bases[-1] == "." or found[0].startswith(f"{bases[-1]}/"))
@@ -94,20 +98,16 @@ def missing(layout: Layout, mention: Mention, text: str, bases: Sequence[str]) -
     is_file, is_run = bool(_SUFFIX.search(path)), mention.form == "shell"
     if not is_file and not path.endswith("/"):
         return None  # a branch, a package, a route, an import or a MIME type is spelled so too
-    if not is_run and path.startswith("."):
-        if path.startswith(("./", "../")) and not path.endswith((".md", ".sh", "/")):
-            return None  # an import, as written in some source file
+    if path.startswith(("./", "../")) and not is_run and not path.endswith((".md", ".sh", "/")):
+        return None  # an import, as written in some source file
     if any(layout.ending_in(re.sub(r"\.js$", ending, tail)) for ending in (".ts", ".tsx")):
         return None
     first = tail.partition("/")[0]
-    if "/" in tail:
-        known = [base for base in bases if joined(base, first) in layout.folders]
-        if not known and first not in _USUAL_FOLDERS:
-            return None
-        bases = known or bases
-    elif not (is_run or (is_file and _POINTING.search(mention.before) and not _is_a_name(tail))):
-        if is_file or tail not in _USUAL_FOLDERS:
-            return None
+    known = [base for base in bases if "/" in tail and joined(base, first) in layout.folders]
+    is_usual = first in _USUAL_FOLDERS
+    if not (known or is_usual or is_run or _is_pointed_at(layout, mention, tail)):
+        return None
+    bases = known or bases
     found = joined(bases[0], path)
     return found if found and _could_be_missing(layout, found) else None
 
@@ -134,6 +134,19 @@ def denied(layout: Layout, mention: Mention, bases: Sequence[str]) -> str | None
         not layout.has(path) and "/" in text.rstrip("/") and layout.ending_in(text.rstrip("/"))
     )
     return None if layout.is_private(path) or is_elsewhere else path
+
+
+def _is_pointed_at(layout: Layout, mention: Mention, path: str) -> bool:
+    """As in "see `x.md`", or in a list of "`x/`: what it is for". Nothing else vouches for it."""
+    first, is_nested = path.partition("/")[0], "/" in path
+    if _is_a_name(path) or (is_nested and ("." in first[1:] or first in layout.dependencies)):
+        return False
+    if any("/" in span and not layout.ending_in(span.strip("./")) for span in mention.nearby):
+        return False  # the section is about some other place
+    if mention.form == "word":
+        return path.endswith(".md") and bool(_POINTING.search(mention.before))
+    is_entry = not mention.before.strip() and re.match(r" ?[-:|\u2013\u2014] ", mention.after)
+    return bool(is_entry or _POINTING.search(mention.before))
 
 
 def _is_a_name(text: str) -> bool:

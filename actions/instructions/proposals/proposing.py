@@ -1,6 +1,7 @@
 """Turn the mentions of every context file into assertions."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -32,8 +33,8 @@ def draw(repository: Repository) -> Drawn:
             mentions[file] = list(mentions_in(text))
         except UnverifiableError as error:
             unread.append(str(error))
-    names = {variables.name_of(one) for found in mentions.values() for one in found}
-    known = variables.Variables(layout, [name for name in names if name], contexts)
+    names = {n for found in mentions.values() for one in found for n in variables.names_in(one)}
+    known = variables.Variables(layout, names, contexts)
     drawn: dict[tuple[str, ...], Assertion] = {}
     for file, found in mentions.items():
         reader = _Reader(layout, known, file, contexts[file])
@@ -70,30 +71,34 @@ class _Reader:
         if (stance := stance_of(mention)) == "none" and mention.form != "shell":
             return
         layout, bases = self._layout, self._bases(mention)
+        yield from self._variable_tests(mention, stance)
         path = None
         if mention.form in ("link", "import"):
             path = paths.linked(layout, mention, self._file)
-        elif name := variables.name_of(mention):
-            if stance == "absent":
-                yield from filter(None, [self._variables.absent(name, mention, self._base)])
-            elif args := self._variables.present(name, mention, self._base, stance == "present"):
-                yield "text_present", args
-            elif name in ("LICENSE", "CODEOWNERS"):
-                path = paths.present(layout, mention, bases)
-        if mention.form == "shell" or (mention.form == "code" and " " in mention.text):
+        elif mention.form == "shell" or " " in mention.text:
             yield from self._commands(mention, stance, bases)
-        elif mention.form in ("code", "word") and not name:
-            if stance == "absent":
-                path = paths.denied(layout, mention, bases)
-            else:
-                path = paths.present(layout, mention, bases)
-                path = path or paths.missing(layout, mention, mention.text, bases)
-            if not path and mention.after.startswith(" script") and mention.form == "code":
-                yield from self._named_script(mention.text, stance, bases)
+        elif stance == "absent":
+            path = paths.denied(layout, mention, bases)
+        else:
+            path = paths.present(layout, mention, bases)
+            path = path or paths.missing(layout, mention, mention.text, bases)
+        if not path and mention.form == "code" and re.match(r" script\b", mention.after):
+            yield from self._named_script(mention.text, stance, bases)
         if path and stance == "absent":
             yield "path_absent", {"path": path}
         elif path and (stance == "present" or layout.has(path)):
             yield "path_exists", {"path": path}
+
+    def _variable_tests(self, mention: Mention, stance: Stance) -> Iterator[Test]:
+        # One that a command sets may well be some other program's.
+        is_alone = variables.is_one(mention)
+        for name in variables.names_in(mention):
+            if stance == "absent" and is_alone:
+                yield from filter(None, [self._variables.absent(name, mention, self._base)])
+            elif stance in ("present", "possible"):
+                is_sure = is_alone and stance == "present"
+                if args := self._variables.present(name, mention, self._base, is_sure):
+                    yield "text_present", args
 
     def _bases(self, mention: Mention) -> list[str]:
         """The folders that a path may start from, the likeliest first."""
@@ -150,7 +155,7 @@ class _Reader:
 
     def _named_script(self, name: str, stance: Stance, bases: list[str]) -> Iterator[Test]:
         """As in "the `lint` script"."""
-        if script := commands.script_of(["bun", "run", name]):
+        if "." not in name and (script := commands.script_of(["bun", "run", name])):
             yield from self._script(script, stance, bases, False)
 
     def _file_run(

@@ -22,22 +22,29 @@ _NOUN = (
     r"|config|(?:env(?:ironment)? )?var(?:iable)?s?))?"
 )
 _JOIN = r"(?:,? (?:and|or|nor)(?: an?| the| no)? |, | ?/ ?)"
-_UP_TO = rf"(?: (?:an?|the|any|our|old|legacy|root|top-level|separate|new))*{_NOUN}:? (?:@{_NOUN}{_JOIN})*$"
+_ARTICLES = r"(?: (?:an?|the|any|our|old|legacy|root|top-level|separate|new))*"
+_UP_TO = rf"{_ARTICLES}{_NOUN}:? (?:@{_NOUN}{_JOIN})*$"
 _ON_FROM = rf"^(?:{_NOUN}{_JOIN}@)*{_NOUN}"
 _NEVER = r"(?:never|do not|don't|must not|should not|shouldn't)(?: ever)?"
 _ENDED = r"(?:removed|deleted|dropped|retired|gone|decommissioned)"
 _CREATE = r"(?:re-?)?(?:create|add|introduce)|restore|bring back"
 
+_LACKS = r"(?:has|have) no|(?:no longer|do not|don't|does not|doesn't) (?:has|have)"
+_QUIT = r"no longer (?:uses?|reads?|needs?)"
 _DENIED_BEFORE = _rule(
-    rf"(?:\bthere(?: is|'s| are) no(?: longer| more)?|\b(?:has|have) no|\bno more|^no"
-    rf"|\b(?:no longer|do not|don't|does not|doesn't) (?:has|have)"
-    rf"|\bno longer (?:uses?|reads?|needs?)|\b{_NEVER} (?:{_CREATE})(?: or \w+)?"
+    rf"(?:\bthere(?: is|'s| are) no(?: longer| more)?|\bno more|^no|\b{_NEVER} (?:{_CREATE})"
+    rf"(?: or \w+)?|\b(?:we|repo|repository|project|codebase) (?:{_LACKS}|{_QUIT})"
     rf"|(?:^|\b(?:we|i|have|has|and) )(?:removed|deleted|dropped|retired)){_UP_TO}"
 )
+# "The worker has no `x`" is about the worker.
+_DENIED_OF_A_PART = _rule(rf"\b(?:{_LACKS}|{_QUIT}){_UP_TO}")
+_MOVED = _rule(rf"(?:^|\b(?:we|i|have) )(?:renamed|moved|replaced){_ARTICLES} $")
+_ENDED_EARLIER = _rule(rf"\b(?:{_ENDED}|no longer)\b[^@,;]*$")
 _DENIED_AFTER = _rule(
     rf"{_ON_FROM}(?: (?:(?:was|were|is|are|has been|have been|got) (?:now |since |all |both )?"
     rf"(?:{_ENDED}|(?:renamed|moved) to|(?:replaced|superseded) (?:by|with))"
-    rf"|(?:has )?moved to|no longer exists?|(?:does not|doesn't|do not|don't|must not|should not) exist"
+    rf"|(?:has )?moved to|no longer exists?"
+    r"|(?:does not|doesn't|do not|don't|must not|should not) exist"
     rf"|(?:is|are) no longer (?:used|read|present|there|here))\b| \({_ENDED}\b"
     rf"| ?[-\u2013\u2014:|] {_ENDED}(?:$|[.,;]| in\b))"
 )
@@ -54,7 +61,8 @@ _NARROWED = _rule(
     r"|in (?:favou?r|v?\d)|(?:last|on \d))\b)[a-z@])"
 )
 _REMOVED_FROM = _rule(
-    r"^ (?:from|in|for|under|inside) (?!(?:this|the) (?:repo|project|codebase)|v?\d|favou?r)(?:@|the|each|every|any|some|all|older|production)"
+    r"^ (?:from|in|for|under|inside) (?!(?:this|the) (?:repo|project|codebase|environment))"
+    r"(?:@|the|each|every|any|some|all|older|production)"
 )
 _CONDITION = _rule(
     r"\b(?:if|when|whenever|unless|until|once|whether|in case|after|before)\b(?![^,;:]*[,;:] )"
@@ -76,6 +84,7 @@ _UNSURE = _rule(
     r"|exists?|(?:an)?other repo\w*|(?:user|consumer|target)'?s? (?:project|repo\w*|app))\b"
     r"|\b(?:add|put|place|new|make|copy @ to|into|an?)(?: new| the| to| in| under)? $"
 )
+_HEDGE = _rule(r"generated|ignored|optional|planned|\bif (?:present|any|available|it exists)")
 _UNSURE_HEADING = _rule(
     r"\b(?:examples?|todo|roadmap|planned|future|proposed|history|changelog|outputs?|generated"
     r"|removed|deprecated|legacy|migration)\b"
@@ -95,7 +104,7 @@ def stance_of(mention: Mention) -> Stance:
         return "present" if is_sure and not _under_doubt(mention) else "possible"
     if denial := _denial(mention, before, after):
         return denial
-    if _NOT_NOW.search(before):
+    if _NOT_NOW.search(before) or _ENDED_EARLIER.search(before):
         return "none"
     if _EXAMPLE.search(before) or _EXAMPLE.search(mention.lead):
         return "none" if mention.form in ("code", "word") else "possible"
@@ -107,7 +116,7 @@ def stance_of(mention: Mention) -> Stance:
     told = re.split(r"[:|\u2013\u2014]| - ", after)[0]
     if _UNSURE.search(before) or _UNSURE.search(f"{told}.") or _UNSURE.search(f"{mention.lead}."):
         return "possible"
-    return "possible" if re.search(r"(?i)generated|ignored|optional|planned", after) else "present"
+    return "possible" if _HEDGE.search(after) else "present"
 
 
 def _denial(mention: Mention, before: str, after: str) -> Stance | None:
@@ -122,7 +131,13 @@ def _denial(mention: Mention, before: str, after: str) -> Stance | None:
         return "absent" if is_subject and is_whole and not is_conditional else "none"
     if _DENIED_BEFORE.search(before):
         rest = re.sub(rf"(?i){_ON_FROM.replace('@', MARK)}", "", after, count=1)
-        return "none" if is_conditional or _NARROWED.search(rest) else "absent"
+        is_placed = re.search(rf"(?i)\b(?:in|under|inside|for) {MARK}", before)
+        return "none" if is_conditional or is_placed or _NARROWED.search(rest) else "absent"
+    if _MOVED.search(before) and re.match(rf"(?: \w+)? (?:to|with) {MARK}", after):
+        return "none" if is_conditional else "absent"
+    if _DENIED_OF_A_PART.search(before):
+        is_variable = mention.text.isupper() and MARK not in before and not _NARROWED.search(after)
+        return "absent" if is_variable and not is_conditional else "none"
     if _DENYING_LEAD.search(mention.lead) and re.fullmatch(rf"(?:{MARK}{_JOIN})*", before):
         return "none" if is_conditional else "absent"
     return None

@@ -11,6 +11,7 @@ from stillgreen.cas.codec import Json
 _NAME = re.compile(
     r"(?:export |\$\{?|(?:process|import\.meta)\.env\.)?([A-Z][A-Z0-9_]{1,80}[A-Z0-9])\}?(?:=.*)?"
 )
+_IN_COMMAND = re.compile(r"(?<!\S)([A-Z][A-Z0-9_]{2,80})=|\$\{?([A-Z][A-Z0-9_]{2,80})\b")
 _TEMPLATES = (".env.example", ".env.sample", ".env.template", "env.example", ".env.local.example")
 _SAYS_SO = re.compile(r"(?i)\benv(?:ironment)?\b|\benvs?[ -]?vars?\b|环境变量")
 _TYPICAL = re.compile(r".*_(?:URL|URI|KEY|TOKEN|SECRET|PASSWORD|DSN)")
@@ -29,9 +30,24 @@ _READS = re.compile(
 _MOST_BYTES = 1 << 20
 
 
-def name_of(mention: Mention) -> str | None:
-    found = _NAME.fullmatch(mention.text)
-    return found[1] if found and not _FOREIGN.fullmatch(found[1]) else None
+def names_in(mention: Mention) -> list[str]:
+    """The one that a span is, or those that a command sets or expands."""
+    if mention.form in ("link", "import"):
+        return []
+    if found := _NAME.fullmatch(mention.text):
+        names = [found[1]] if mention.form != "shell" or "=" in mention.text else []
+    else:
+        names = [one or other for one, other in _IN_COMMAND.findall(mention.text[:2000])]
+    return [name for name in names if not _FOREIGN.fullmatch(name)]
+
+
+def is_one(mention: Mention) -> bool:
+    """Whether the span is a variable and nothing more."""
+    return (
+        mention.form != "shell"
+        and " " not in mention.text.removeprefix("export ")
+        and bool(_NAME.fullmatch(mention.text))
+    )
 
 
 class Variables:
@@ -69,7 +85,7 @@ class Variables:
     def absent(self, name: str, mention: Mention, base: str) -> tuple[str, Json] | None:
         files = self._templates(base)
         is_known = self._readers[name] or not set(files).isdisjoint(self._holders[name])
-        if not (is_known or self._is_called_one(mention) or _TYPICAL.fullmatch(name)):
+        if not (is_known or self._is_called_one(mention)):
             return None
         if files:
             return "env_var_absent", {"name": name, "files": files}
@@ -86,4 +102,8 @@ class Variables:
 
     def _is_called_one(self, mention: Mention) -> bool:
         around = (mention.claim, mention.lead, *mention.headings[-1:])
-        return any(map(_SAYS_SO.search, around))
+        is_set = re.search(r"(?i)\b(?:set|export) $", mention.before)
+        is_spelled_so = _TYPICAL.fullmatch(mention.text) or re.search(
+            r"\$|^export|env", mention.text
+        )
+        return bool(is_set or is_spelled_so or any(map(_SAYS_SO.search, around)))
