@@ -79,7 +79,10 @@ def _summary(survey: Survey, setting: Setting) -> Json:
             "digest": before and before.digest,
             "finalDigest": after and after.digest,
         },
-        "measures": [measure_document(name, some) for name, some in survey.readings.items()],
+        "measures": [
+            measure_document(name, some, survey.omitted(name))
+            for name, some in survey.readings.items()
+        ],
         "unmeasured": _unmeasured(survey.gaps),
     }
     if setting.baseline is not None:

@@ -53,6 +53,11 @@ class Survey:
     readings: dict[str, list[Reading]] = field(default_factory=dict)
     gaps: tuple[Gap, ...] = ()
 
+    def omitted(self, measure: str) -> int:
+        """How many of its checks were left out by choice."""
+        own = (gap for gap in self.gaps if gap.measure == measure)
+        return sum(len(gap.places) for gap in own if gap.code in ("not-selected", "switched-off"))
+
 
 def stopped(code: str) -> Survey:
     """No check has a result."""

@@ -21,7 +21,7 @@ def write_quality(
     def tables() -> None:
         _write_figures(page, survey, report)
         _write_comparison(page, report.get("comparison"))
-        _write_gaps(page, survey.gaps)
+        _write_gaps(page, survey)
         page.section("Changed during the run", [[name] for name in moved], "red")
         page.gap()
         if folder:
@@ -63,14 +63,26 @@ def _figures(measure: Json, report: Json) -> Iterator[Span]:
     deltas = wording.deltas_of(report, measure["id"])
     if measure["partialCounts"]:
         yield ("partial:", "yellow")
-    figures = measure["figures"] | measure["partialCounts"]
-    for index, (name, value) in enumerate(figures.items(), 1):
-        delta = deltas.get(name, {}).get("delta")
-        change = f" ({wording.number(name, delta, '+')})" if delta else ""
-        comma = "," * (index < len(figures))
-        yield f"{wording.label(name)} {wording.number(name, value)}{change}{comma}"
+    *some, last = list(_phrases(measure["figures"] | measure["partialCounts"], deltas)) or [""]
+    yield from (*(f"{phrase}," for phrase in some), *filter(None, [last]))
     is_same = deltas and not any(one["delta"] for one in deltas.values())
     yield (f"[{wording.work_of(measure)}{'; as the baseline' if is_same else ''}]", "dim")
+
+
+def _phrases(figures: Json, deltas: Json) -> Iterator[str]:
+    def said(name: str) -> str:
+        delta = deltas.get(name, {}).get("delta")
+        change = f" ({wording.number(name, delta, '+')})" if delta else ""
+        return wording.number(name, figures[name]) + change
+
+    rest = dict.fromkeys(figures)
+    for subject in (name.removesuffix("Covered") for name in figures if name.endswith("Covered")):
+        part, whole, percent = (f"{subject}{end}" for end in ("Covered", "Total", "Percent"))
+        share = f"{said(percent)} = " if percent in figures else ""
+        yield f"{wording.label(subject)} {share}{said(part)} of {said(whole)}"
+        for name in (part, whole, percent):
+            rest.pop(name, None)
+    yield from (f"{wording.label(name)} {said(name)}" for name in rest)
 
 
 def _wrapped(spans: Sequence[Span], width: int) -> list[list[Span]]:
@@ -93,12 +105,18 @@ def _write_comparison(page: Page, comparison: Json | None) -> None:
         _write_rows(page, wording.refusals(comparison))
 
 
-def _write_gaps(page: Page, gaps: Sequence[Gap]) -> None:
+def _write_gaps(page: Page, survey: Survey) -> None:
     """Measures that want for the same reason share a row."""
     alike: dict[str, list[str]] = {}
-    for gap in gaps:
+    above = {result.address for result in survey.shown.results} if survey.shown else set()
+    places: dict[tuple[str, str, str], list[str]] = {}
+    for gap in survey.gaps:
         if gap.measure not in NEVER_MEASURED:
-            alike.setdefault(_told(gap, page.detailed), []).append(gap.measure)
+            step = gap.step if above.isdisjoint(gap.places) else ""  # it need not be said twice
+            places.setdefault((gap.measure, gap.code, step), []).extend(gap.places)
+    for (measure, code, step), some in places.items():
+        told = _told(Gap(measure, code, tuple(some), step), page.detailed)
+        alike.setdefault(told, []).append(measure)
     page.gap()
     page.line(("Not measured", "bold"))
     for why, names in alike.items():

@@ -49,7 +49,7 @@ def reading_of(result: Result, is_excused: bool = False) -> Reading:
     return Reading(result, figures, details.get("scope", {}), details.get("settings"), is_excused)
 
 
-def measure_document(measure: str, readings: Sequence[Reading]) -> Json:
+def measure_document(measure: str, readings: Sequence[Reading], omitted: int) -> Json:
     """Built field by field, from numbers, digests and our own words."""
     results = [one.result for one in readings]
     taken = [one for one in readings if one.figures is not None]
@@ -66,6 +66,7 @@ def measure_document(measure: str, readings: Sequence[Reading]) -> Json:
         "complete": is_complete,
         "checks": {
             "total": len(readings),
+            "omitted": omitted,
             "measured": sum(one.is_whole for one in readings),
             "executed": sum(result.origin == "executed" for result in results),
             "cached": len(cached),
@@ -102,7 +103,7 @@ def _numbers(given: Sequence[Json], name: str) -> list[float]:
 def combined(rules: Figures, given: Sequence[Json]) -> Json:
     sums = {name: sum(values) for name in rules.counts if (values := _numbers(given, name))}
     percents = {
-        name: round(100 * sums[part] / sums[whole], 2)
+        name: 10_000 * sums[part] // sums[whole] / 100  # rounded down: only all is 100%
         for name, (part, whole) in rules.percents.items()
         if part in sums and sums.get(whole)
     }

@@ -73,10 +73,14 @@ def work_of(measure: Json) -> str:
     count = plural(checks["total"], "check")
     if not measure["complete"]:
         count = f"{checks['measured']} of {count}"
-    if not checks["cached"]:
-        return count
-    is_all = checks["cached"] == checks["total"]
-    return f"{count}, cached" if is_all else f"{count}, {checks['cached']} cached"
+    parts = [count]
+    if checks["cached"]:
+        parts.append(
+            "cached" if checks["cached"] == checks["total"] else f"{checks['cached']} cached"
+        )
+    if checks["omitted"]:
+        parts.append(f"{checks['omitted']} more left out")
+    return ", ".join(parts)
 
 
 def gap_of(gap: Json) -> str:

@@ -88,6 +88,7 @@ def test_counts_are_summed_and_a_partial_reading_has_no_rate(repo):
     assert ("test", "unaffected") in gaps(based)
     narrowed = repo.quality(projects="b")
     assert narrowed.figures["test"]["total"] == 2
+    assert "1 check, 1 more left out" in narrowed.to_markdown().replace(", cached", "")
     assert ("test", "not-selected") in gaps(narrowed.to_json())
 
 
