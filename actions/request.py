@@ -91,6 +91,7 @@ def _projects(plan: Plan, pattern: str) -> list[str]:
     found = found or [p.path for p in plan.projects if _is_at(pattern, p.path.rpartition("/")[2])]
     if not found:
         known = [text for project in plan.projects for text in (project.path, project.name)]
+        known = list(filter(None, known))  # the workspace's stand-in has no name
         raise InputError(f"--project {pattern} matches no project. {did_you_mean(pattern, known)}")
     return found
 

@@ -132,7 +132,7 @@ def measure_quality(
             fault = error
         with suppress(InputError, OSError):  # then the figures are not known to be current
             setting.after = snapshot_of(workspace)
-        setting.error = fault and (str(fault) or type(fault).__name__)
+        setting.error = (str(fault) or type(fault).__name__) if fault else None
         report = QualityReport(survey or stopped(_code_of(fault)), setting, folder)
         if folder:
             _publish(report, folder)

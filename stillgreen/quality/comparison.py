@@ -1,9 +1,11 @@
 """Signed deltas against a baseline, or every reason why there can be none."""
 
+from collections.abc import Callable
+
 from stillgreen.cas.codec import Json
 from stillgreen.quality.measures import AUDIT, TABLE_OF
 
-_IDENTITIES = {
+_IDENTITIES: dict[str, Callable[[Json], object]] = {
     "tools": lambda one: one["toolsDigest"],
     "settings": lambda one: one["settingsDigest"],
     "selected-inventory": lambda one: one["scope"]["selectedDigest"],

@@ -38,7 +38,7 @@ def _row(measure: Json) -> Sequence[str]:
     return (
         measure["id"],
         wording.status_of(measure),
-        wording.work_of(measure) + (f" (since {since})" if since else ""),
+        wording.work_of(measure) + (f" (oldest cached: {since})" if since else ""),
         ", ".join(f"{scope[kind]:,} {kind}" for kind in kinds if kind in scope),
         ", ".join(f"{t['name']} {t['version'] or '(version unknown)'}" for t in measure["tools"]),
     )

@@ -53,6 +53,7 @@ def _write_figures(page: Page, survey: Survey, report: Json) -> None:
         for line in more:
             page.line(indent, *line)
         taken = [r.result for r in survey.readings[measure["id"]] if r.figures is not None]
+        taken = [result for result in taken if result.status != "unaffected"]
         if measure["id"] in TABLE_OF and measure["checks"]["total"] > 1:
             places = column([result.action.project for result in taken])
             rows = zip(places, taken, strict=True)

@@ -21,6 +21,7 @@ SECTIONS = ("# Quality evidence", "## Against a baseline", "## Review outcomes")
 @pytest.mark.slow
 def test_a_report_a_delta_and_a_review(tmp_path):
     root = shutil.copytree(EXAMPLE, tmp_path / "quality")
+    assert "audit" not in (root / "stillgreen.toml").read_text()  # it would ask a real service
     env = os.environ | {
         "STILLGREEN_CACHE_DIR": str(tmp_path / "cache"),
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
