@@ -9,8 +9,8 @@ from stillgreen.actions.agenda import Agenda, agenda_of
 from stillgreen.actions.model import Action, Plan
 from stillgreen.actions.session import Session
 from stillgreen.actions.settle import UNAFFECTED, UNOBSERVED
-from stillgreen.actions.verdict import Verdict
 from stillgreen.actions.shard_sources import sources_digest
+from stillgreen.actions.verdict import Verdict
 from stillgreen.actions.workspace import Workspace
 
 Decision = Literal["run", "cached", "unaffected", "unavailable", "skipped"]

@@ -51,12 +51,9 @@ class ChangedLines:
     @cached_property
     def _renamed(self) -> dict[str, str]:
         """Old paths by new ones, whether or not the move is staged."""
-        assert self._git.repository is not None
         if all(os.path.lexists(os.path.join(self._git.root, path)) for path in self.paths):
-            return {}
-        index = self._git.repository.index
-        diff = index.diff_to_tree(self._tree)
-        diff.merge(index.diff_to_workdir(flags=_UNTRACKED | DiffOption.IGNORE_SUBMODULES))
+            return {}  # nothing is gone, which spares reading every file
+        diff = self._tree.diff_to_workdir(_UNTRACKED | DiffOption.IGNORE_SUBMODULES)
         diff.find_similar(
             DiffFind.FIND_RENAMES | DiffFind.FIND_FOR_UNTRACKED, rename_limit=MOST_RENAMES
         )

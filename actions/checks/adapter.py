@@ -121,6 +121,8 @@ def with_taken(action: Action, taken: Json) -> Action:
     keyed = {name: value for name, value in taken.items() if name != "unkeyed"}
     identity = action.identity | {LATE: digest_of(codec.dumps(keyed))}
     found = replace(action, late=False, taken=taken, data=action.data | taken, identity=identity)
+    if "native" in taken:
+        found = replace(found, command=replace(action.command, native=taken["native"]))
     if "answer" not in taken:
         return found
     answer = Verdict.from_json(taken["answer"])

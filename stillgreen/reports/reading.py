@@ -54,7 +54,7 @@ def action_from(check: Json) -> Action:
         ecosystem=check["adapter"],
         task=check["task"],
         advisory=check.get("advisory", False),
-        skip=check["reason"] if check.get("reasonCode") == "switched-off" else None,
+        skip=check["reason"] if is_off(check) else None,
         external=check.get("external"),
         go_policy={name: check[name] for name in ("goScope", "goBuild") if name in check},
     )
@@ -148,3 +148,8 @@ def _evidence_from(check: Json) -> Evidence:
         waived=findings_from(check.get("waivedFindings", ())),
         cases=(),
     )
+
+
+def is_off(check: Json) -> bool:
+    """Whether it was skipped in a way that does not move the outcome."""
+    return check["status"] == "skipped" and check.get("reasonCode") in ("switched-off", "no-base")

@@ -9,6 +9,7 @@ from stillgreen.cas.codec import Json
 from stillgreen.reports.document import present
 from stillgreen.reports.page import plain
 from stillgreen.reports.portable import inside, paragraph
+from stillgreen.reports.reading import is_off
 
 SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -43,7 +44,7 @@ def checks_of(report: Json) -> list[Json]:
 
 
 def counts(check: Json) -> bool:
-    return not check.get("advisory") and check.get("reasonCode") != "switched-off"
+    return not (check.get("advisory") or is_off(check))
 
 
 def is_setback(check: Json) -> bool:

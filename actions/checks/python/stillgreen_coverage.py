@@ -38,10 +38,11 @@ def main(order: dict[str, Any], words: list[str]) -> tuple[int, dict[str, Any]]:
         getattr(config, name, None)
         for name in ("source", "source_pkgs", "source_dirs", "run_include")
     )
-    # Where the project has no settings, branches are measured too. Its figure for lines is the same.
+    # Without settings, branches are measured too, which leaves the figure for lines as it is.
     options: dict[str, Any] = {} if config.config_file else {"branch": True}
     if not is_chosen and "multiprocessing" not in (config.concurrency or ()):
-        options["source"] = [os.path.abspath(folder) for folder in order["folders"]]
+        options["source"] = order["folders"]
+        config.ignore_errors = True  # a template may end in .py; a source would show as omitted
     run = []
     if not has_plugin:
         os.environ["STILLGREEN_COVERAGE_OPTIONS"] = json.dumps(options)

@@ -71,7 +71,6 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
 
 def _gate(check: str, module: str, data: Json, advisory: bool) -> Action:
     native = shlex.join(["stillgreen", "run", f"{data['project']}#{check}"])
-    native += " --base origin/main" if check == CHANGED else ""
     return Action(
         id=check,
         task="quality",

@@ -31,6 +31,9 @@ def measured(action: Action, session: "Session") -> Json:
         if isinstance(result, Verdict):
             return answered(result)
         if action.data["patterns"]:
+            if result.action.split:
+                reason = f"{result.address} is split, so its report is of one part. Drop `split`."
+                return answered(not_run("inconclusive", "coverage-incomplete", reason))
             reports |= _reports_of(result, action.data["patterns"], session)
         elif result.address in action.data["measuredBy"]:
             details = (evidence := result.evidence) and evidence.details
@@ -68,7 +71,8 @@ def changed(action: Action, session: "Session") -> Json:
     taken = measured(action, session)
     for run in taken.get("runs", ()):
         run["files"] = {path: one for path, one in run["files"].items() if path in spans}
-    return taken | {"changed": spans, "base": lines.base}
+    native = f"{action.command.native} --base {lines.base[:12]}"
+    return taken | {"changed": spans, "base": lines.base, "native": native}
 
 
 @lru_cache(maxsize=1)

@@ -108,4 +108,4 @@ def _nothing_measured(found: Gathered) -> Verdict:
     if found.unplaced:
         reason += f"It names {some(found.unplaced)}, which could not be found. "
     step = "See that the tests load them from the checkout, and that the tool measures them."
-    return not_run("inconclusive", "coverage-empty", reason + step)
+    return not_run("inconclusive", "nothing-measured", reason + step)

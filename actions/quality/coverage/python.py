@@ -4,13 +4,13 @@ import os
 from dataclasses import replace
 
 from stillgreen.actions.checks.adapter import Context, Finished, load_adapter
-from stillgreen.actions.checks.python import installers, suites, tools
+from stillgreen.actions.checks.python import installers, runs, suites, tools
 from stillgreen.actions.model import REPORTS, SCRATCH, Action
 from stillgreen.actions.quality.coverage.model import Covered, Report, Share
 from stillgreen.actions.quality.coverage.runs import Reading
 from stillgreen.actions.verdict import Tool, Verdict, missing_tool, not_run
 from stillgreen.cas import codec
-from stillgreen.cas.places import parent_of
+from stillgreen.cas.places import is_under, parent_of
 from stillgreen.graph.model import Project
 
 REPORT = "coverage.json"
@@ -20,8 +20,8 @@ DRIVER, PLUGIN = "stillgreen_coverage.py", "stillgreen_coverage_plugin"
 def action_of(project: Project, context: Context) -> Action | None:
     for adapter in ("python.pytest", "python.unittest"):
         for tests in load_adapter(adapter).actions(project, context):
-            tests = replace(tests, adapter=adapter)
-            return tests if tests.blocked else _measuring(tests, project, context)
+            found = tests if tests.blocked else _measuring(tests, project, context)
+            return replace(found, adapter=adapter)
     return None
 
 
@@ -69,5 +69,23 @@ def read(finished: Finished) -> Reading | Verdict:
         covered.stated = Share(*file["lines"])
         covered.add_branches(None, *file["branches"])
         report.add(name, covered)
+    if module := _ran_elsewhere(finished, report):
+        reason = (
+            f"The tests ran an installed copy of {module}, which was not measured. Install it as "
+            "editable, or map the copy to it in [tool.coverage.paths]."
+        )
+        return not_run("inconclusive", "nothing-measured", reason)
     tool = Tool("coverage.py", said["version"])
     return Reading([report], (tool,), said["seesBranches"], said["onlySources"])
+
+
+def _ran_elsewhere(finished: Finished, report: Report) -> str | None:
+    """A module of the project's that would otherwise show as never run."""
+    events = (one for one in finished.events(runs.REPORT) if one["event"] == "imports")
+    copies = {path.rpartition("-packages/")[2] for event in events for path in event["paths"]}
+    ran = [finished.relative(name) for name, one in report.files.items() if any(one.lines.values())]
+    for module in finished.action.data["modules"]:
+        is_copied = is_under(module, finished.action.project) and os.path.basename(module) in copies
+        if is_copied and not any(is_under(path, module) for path in ran):
+            return str(module)
+    return None

@@ -37,7 +37,11 @@ def wired(actions: list[Action], config: Config, is_whole: bool) -> list[Action]
         found[gate.address] = replace(gate, needs=(*gate.needs, *makers), data=data, skip=skip)
     for action in actions:
         if action.adapter == ADAPTER and "tests" in action.data:
-            found[action.address] = _like_its_tests(action, found, action.address in wanted)
+            tests = found.get(f"{action.project}#{action.data['tests']}", action)
+            if action.address in wanted and not (tests.lock or tests.split):
+                # Two runs of one suite at once would fight over its files and ports.
+                tests = found[tests.address] = replace(tests, lock=action.lock or tests.address)
+            found[action.address] = _like(tests, action, action.address in wanted)
     return list(found.values())
 
 
@@ -58,8 +62,7 @@ def _vouching(maker: Action, gate: Action) -> Action:
     return replace(maker, describes=describes, payloads=payloads, identity=identity)
 
 
-def _like_its_tests(run: Action, found: dict[str, Action], is_wanted: bool) -> Action:
-    tests = found.get(f"{run.project}#{run.data['tests']}", run)
+def _like(tests: Action, run: Action, is_wanted: bool) -> Action:
     return replace(
         run,
         needs=tuple(sorted({*run.needs, *tests.needs})),
