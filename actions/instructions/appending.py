@@ -72,7 +72,7 @@ def with_entries(text: str, entries: Sequence[Assertion]) -> str:
 
 def _list_in(code: list[re.Match[str]]) -> tuple[int, int]:
     """Where the brackets of `assertions` are. Of two such keys, the last counts."""
-    depth, opening, found = 0, None, (0, 0)
+    depth, opening, found = 0, 0, (0, 0)
     for at, token in enumerate(code):
         if token[0] in ("[", "{"):
             if depth == 1 and token[0] == "[" and json.loads(code[at - 2][0]) == "assertions":
@@ -80,8 +80,8 @@ def _list_in(code: list[re.Match[str]]) -> tuple[int, int]:
             depth += 1
         elif token[0] in ("]", "}"):
             depth -= 1
-            if depth == 1 and opening is not None:
-                opening, found = None, (opening, at)
+            if depth == 1 and opening:
+                opening, found = 0, (opening, at)
     return found
 
 

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from stillgreen.actions.instructions.assertions import FILE, Assertion, Result
-from stillgreen.actions.instructions.kinds import ENV_FILES
+from stillgreen.actions.instructions.assertions import ENV_FILES, FILE, Assertion, Result
 from stillgreen.actions.instructions.repository import Repository, UnverifiableError, normal
 from stillgreen.actions.instructions.search import finder_of
 from stillgreen.actions.instructions.wildcards import Glob
@@ -146,7 +145,7 @@ def _trials(ban: Assertion, other: Assertion, need: _Need) -> list[Assertion] | 
         # The text may stand alone or within a longer word, and `\b` tells the two apart.
         lines = [f" {need.text} "] + ([] if need.is_word else [f"x{need.text}x"])
         lines += [need.text]
-        how = {
+        how: Json = {
             key: args[key] for key in ("pattern", "patternType", "caseInsensitive") if key in args
         }
         return [Assertion("", "text_present", {**how, "path": line}, "") for line in lines]

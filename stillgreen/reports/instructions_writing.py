@@ -1,5 +1,6 @@
 """Proposals and evictions, as JSON and as text. A summary holds only counts."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from stillgreen.actions.instructions.assertions import STATUSES, Assertion
@@ -15,8 +16,9 @@ if TYPE_CHECKING:
 
 
 def proposals_document(found: "Proposed", detailed: bool) -> Json:
+    counts = Counter(one.status for one in found.results)
     summary = HEADER | {
-        **{status: sum(one.status == status for one in found.results) for status in STATUSES},
+        **{str(status): counts[status] for status in STATUSES},
         "known": found.known,
         "written": found.written,
         "contradictionCount": len(found.contradictions),

@@ -102,7 +102,8 @@ def test_a_digest_matches_its_text(writing, flags, lines):
         '{"assertions": [ /* none yet */ ]}',
         f'{{"assertions":[{OLD}]}}',
         f'// top\n{{\n\t"assertions": [\n\t\t{OLD} // why\n\t\t// more\n\t] // end\n}}',
-        f'{{\r\n  "notes": {{"assertions": []}},\r\n  "assertions" /* x */: [\r\n    {OLD}, // why\r\n  ],\r\n}}\r\n',
+        f'{{\r\n  "notes": {{"assertions": []}},\r\n'
+        f'  "assertions" /* x */: [\r\n    {OLD}, // why\r\n  ],\r\n}}\r\n',
     ],
     ids=range(6),
 )

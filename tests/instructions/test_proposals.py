@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import pygit2
 import pytest
@@ -61,24 +63,34 @@ def drawn(tmp_path_factory):
 
 PATHS = {
     "Start at `src/index.ts:12`, `./docs/`, `Makefile`.": "src/index.ts docs Makefile",
-    "Pages: `src/app/[id]/page.tsx`. Helpers: `only.ts`.": "src/app/[id]/page.tsx apps/web/src/only.ts",
+    "Pages: `src/app/[id]/page.tsx`. Helpers: `only.ts`.": (
+        "src/app/[id]/page.tsx apps/web/src/only.ts"
+    ),
     "Read docs/guide.md and docs/gone.md, and/or ask.": "docs/guide.md !docs/gone.md",
     "Logic is in `src/gone.ts` and `lib/`. See `DESIGN.md`.": "!src/gone.ts !lib !DESIGN.md",
     "- `server/routes.ts`: the routes": "!server/routes.ts",
-    "[a](docs/two%20words.md#top), [b][c], ![d](/docs/guide.md)\n\n[c]: gone.md": "docs/two words.md !gone.md docs/guide.md",
+    "[a](docs/two%20words.md#top), [b][c], ![d](/docs/guide.md)\n\n[c]: gone.md": (
+        "docs/two words.md !gone.md docs/guide.md"
+    ),
     "@docs/guide.md and @docs/gone.md, by @src for @acme/web": "docs/guide.md !docs/gone.md",
-    "## `apps/web`\n- `src/`\n  - `only.ts`\n- `src/gone.ts`": "apps/web apps/web/src apps/web/src/only.ts !apps/web/src/gone.ts",
+    "## `apps/web`\n- `src/`\n  - `only.ts`\n- `src/gone.ts`": (
+        "apps/web apps/web/src apps/web/src/only.ts !apps/web/src/gone.ts"
+    ),
     "| `src/gone.ts` | what it is |\n|---|---|\n| `docs/` | more |": "!src/gone.ts docs",
     "Never edit `src/index.ts`. Put no tests in `docs/`.": "src/index.ts docs",
-    "```sh\n./scripts/release.sh\npython scripts/gone.py x.txt\n```": "scripts/release.sh !scripts/gone.py",
+    "```sh\n./scripts/release.sh\npython scripts/gone.py x.txt\n```": (
+        "scripts/release.sh !scripts/gone.py"
+    ),
 }
 NOT_PATHS = [
     "`https://a.dev/src/x.ts` [a](https://a.dev/x.md) [b](#top) [c](mailto:a@b.c) [d](/login)",
     "`application/json`, `text/html`, `and/or`, `CI/CD`, `src/index`, `Node.js`, see `Next.js`",
     "`@acme/ui/button.ts`, `next/image`, `./util.js`, `src/index.js`; see `prettier/index.js`",
-    "`/api/users`, `/docs`, `GET /src/a.json`, `origin/main`, `docs/fix-typo`, the branch `docs/a.md`",
-    "`src/<name>.ts`, `src/{a,b}.ts`, `src/**/*.ts`, `path/to/a.ts`, `src/MyThing.tsx`, `src/foo.ts`",
-    "`dist/index.js`, `src/build/a.js`, `reports/latest.json`, `.env`, `~/.config/a.json`, `../a.md`",
+    "`/api/users`, `/docs`, `GET /src/a.json`, `origin/main`, `docs/fix-typo`",
+    "Push to the branch `docs/a.md`.",
+    "`src/<name>.ts`, `src/{a,b}.ts`, `src/**/*.ts`, `path/to/a.ts`",
+    "`src/MyThing.tsx`, `src/foo.ts`",
+    "`dist/index.js`, `src/build/a.js`, `reports/latest.json`, `.env`, `~/a.json`, `../a.md`",
     "Name tests after their subject, e.g. `src/user.test.ts`. Create `src/fresh.ts` for it.",
     "The build writes `src/schema.ts`. Read `docs/local.md` if it exists.",
     "~~`src/gone.ts`~~\n\n<!-- `src/gone.ts` -->\n\n```ts\nimport 'src/gone.ts'\n```",
@@ -94,8 +106,12 @@ SCRIPTS = {
     "`npm run dev -w apps/api`, `yarn workspace @acme/web e2e`": "dev@apps/api e2e@apps/web",
     "`npm --prefix apps/web run dev`, `pnpm -w lint`": "dev@apps/web lint",
     "`pnpm dev` starts one of them": "",
-    "```bash\ncd apps/web\nCI=1 pnpm e2e # slow\ncd apps/api && npm test\n```": "e2e@apps/web !test@apps/api",
-    "```sh\n(cd apps/api; yarn dev)\nnpm run \\\n  lint\ncd elsewhere\nnpm run gone\n```": "dev@apps/api lint",
+    "```bash\ncd apps/web\nCI=1 pnpm e2e # slow\ncd apps/api && npm test\n```": (
+        "e2e@apps/web !test@apps/api"
+    ),
+    "```sh\n(cd apps/api; yarn dev)\nnpm run \\\n  lint\ncd elsewhere\nnpm run gone\n```": (
+        "dev@apps/api lint"
+    ),
     "```console\n$ npm test\nnpm run printed\n```": "test",
     "```sh\n# Wrong\nnpm run gone\n```\n\nUse `npm test`, not `npm run jest`.": "test",
     "`npm run deploy` was removed. There is no `lint` script.": '-"deploy": !-"lint":',
@@ -198,3 +214,22 @@ def test_nothing_is_written_when_nothing_is_proposed(writing):
     code, out, _ = writing.call("propose", "--write", "--format", "text")
     assert (code, "Write an AGENTS.md" in out) == (0, True)
     assert not (writing.root / FILE).exists()
+
+
+def test_an_imported_file_is_read_too_and_speaks_from_its_importer(writing):
+    writing.track({"CLAUDE.md": "@docs/more.md", "docs/more.md": "@more.md\nSee `src/gone.py`."})
+    found = writing.json("propose")
+    assert found["contextFiles"] == ["CLAUDE.md", "docs/more.md"]
+    assert found["results"][-1]["assertion"]["args"] == {"path": "src/gone.py"}
+
+
+def test_the_example(writing):
+    example = Path(__file__).parents[2] / "examples/instructions"
+    shutil.copytree(example, writing.root, dirs_exist_ok=True)
+    more = "- Deploy with `npm run deploy`. There is no `src/` folder.\n"
+    writing.track({"AGENTS.md": (example / "AGENTS.md").read_text() + more})
+    found = writing.json("propose")
+    assert (found["passing"], found["failing"], found["contradictionCount"]) == (2, 2, 1)
+    code, out, _ = writing.call("evict", "--write", "--source", "docs/money.md", stdin="floats\n")
+    assert (code, "AGENTS.md#L9" in out, "docs/money.md#L" in out) == (1, True, True)
+    assert writing.json("check")["contradictionCount"] == 1

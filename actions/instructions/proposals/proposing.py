@@ -27,12 +27,17 @@ def draw(repository: Repository) -> Drawn:
     layout = Layout(repository)
     contexts = layout.context_files()
     mentions, unread = {}, []
-    for file in contexts:
+    for file in (pending := list(contexts)):  # the list grows as imports are met
         try:
             text = (repository.read(file, _MOST_BYTES) or b"").decode("utf-8-sig", "replace")
             mentions[file] = list(mentions_in(text))
         except UnverifiableError as error:
             unread.append(str(error))
+        for one in (one for one in mentions.get(file, ()) if one.form == "import"):
+            path = paths.linked(layout, one, file) or ""
+            if path.endswith(".md") and path in layout.files and path not in contexts:
+                contexts[path] = contexts[file]
+                pending.append(path)
     names = {n for found in mentions.values() for one in found for n in variables.names_in(one)}
     known = variables.Variables(layout, names, contexts)
     drawn: dict[tuple[str, ...], Assertion] = {}

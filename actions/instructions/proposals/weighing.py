@@ -31,6 +31,11 @@ def proposed(repository: Repository, *, write: bool = False) -> Proposed:
     drawn = draw(repository)
     new = _without(drawn.assertions, old)
     results = evaluated(repository, [*new, *old])
+    # A sentence often has an assertion on file and a proposal too, which clash with the same one.
+    clashes = {
+        (one.needs.source, id(one.forbids), one.reason): one
+        for one in contradictions(repository, results, evaluated)
+    }
     written: Sequence[Assertion] = ()
     if write and new:
         written = appending.append(repository, lambda now: _without(new, now))
@@ -39,7 +44,7 @@ def proposed(repository: Repository, *, write: bool = False) -> Proposed:
         context_files=drawn.context_files,
         results=results[: len(new)],
         known=len(drawn.assertions) - len(new),
-        contradictions=contradictions(repository, results, evaluated),
+        contradictions=list(clashes.values()),
         unread=drawn.unread,
         written=len(written),
     )
