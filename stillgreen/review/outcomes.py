@@ -20,7 +20,7 @@ from stillgreen.review.receipt import mismatch_of
 from stillgreen.review.sources import UnfitError, text_of
 
 CONTRACT = "code-quality-v1"
-_CLAIM = {"claim": js.prose(), "citations": js.list_of(js.record(CITATION), least=1, most=8)}
+_CLAIM = {"claim": js.text(), "citations": js.list_of(js.record(CITATION), least=1, most=8)}
 _CLAIMS = js.list_of(js.record(_CLAIM), most=64)
 _AXIS = {
     "outcome": js.one_of("passed", "failed", "unverified"),

@@ -36,6 +36,7 @@ def through_a_file(folder, report):
     return read_baseline("old.json", str(folder))
 
 
+@pytest.mark.slow
 def test_deltas_are_signed_and_the_baseline_is_only_read(tmp_path):
     repo = QualityRepo(tmp_path)
     repo.suite("a", 3, 1)

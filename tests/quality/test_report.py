@@ -61,6 +61,7 @@ def test_the_public_report_holds_no_name_log_or_source(tmp_path):
     assert {("build", "switched-off"), ("sast", "not-offered")} <= gaps(public)
 
 
+@pytest.mark.slow
 def test_counts_are_summed_and_a_partial_reading_has_no_rate(repo):
     repo.suite("a", 9)
     repo.suite("b", 0, 1)
@@ -92,6 +93,7 @@ def test_counts_are_summed_and_a_partial_reading_has_no_rate(repo):
     assert ("test", "not-selected") in gaps(narrowed.to_json())
 
 
+@pytest.mark.slow
 def test_a_measure_that_cannot_be_had_blocks_only_if_it_was_asked_for(repo):
     repo.suite("a")
     bare = repo.quality(()).to_json()
@@ -119,6 +121,7 @@ def test_sources_that_move_keep_their_numbers_and_fail(repo):
     assert "not current" in (repo.root / "reports/one/public/report.md").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", ["cancelled", "timeout"])
 def test_a_run_that_is_stopped_keeps_its_finished_results(repo, code):
     repo.suite("a", 3)
