@@ -152,4 +152,5 @@ def _evidence_from(check: Json) -> Evidence:
 
 def is_off(check: Json) -> bool:
     """Whether it was skipped in a way that does not move the outcome."""
-    return check["status"] == "skipped" and check.get("reasonCode") in ("switched-off", "no-base")
+    is_skipped = check.get("status") == "skipped"
+    return is_skipped and check.get("reasonCode") in ("switched-off", "no-base")
