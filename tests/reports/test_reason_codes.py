@@ -28,9 +28,22 @@ def codes_in(source):
                 yield from texts_of(call.args[1])
 
 
+def used_in(paths):
+    return {code for path in paths for code in codes_in(path.read_text())}
+
+
+MUTATION = set(TOP.glob("actions/mutation/*.py"))
+
+
 def test_every_reason_code_is_documented():
-    used = {code for path in TOP.glob("actions/**/*.py") for code in codes_in(path.read_text())}
+    used = used_in(set(TOP.glob("actions/**/*.py")) - MUTATION)
     table = (TOP / "docs/reports.md").read_text().split("## Reason codes")[1].split("\n## ")[0]
     documented = set(re.findall(r"(?m)^\|[^|]*\| `([\w-]+)` \|", table))
     assert {"missing-tool", "tests-failed", "not-observed"} <= used
-    assert used | {"timeout", "memory", "output-limit", "cancelled"} <= documented
+    assert (used | {"timeout", "memory", "output-limit", "cancelled"}) - documented == set()
+
+
+def test_so_is_every_reason_code_of_a_mutant():
+    documented = set(re.findall(r"`([\w-]+)`", (TOP / "docs/mutation.md").read_text()))
+    assert "crashed" in used_in(MUTATION)
+    assert used_in(MUTATION) - documented == set()
