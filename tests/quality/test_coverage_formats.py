@@ -62,7 +62,10 @@ def read(text):
     ids=["lcov", "crlf", "cobertura", "jacoco", "go"],
 )
 def test_each_format_is_read_and_placed(tmp_path, text, source, lines, branches, missed):
-    report, lost = naming.placed(read(text), str(tmp_path), ["."], [source, "other/b.c"])
+    source = f"packages/api/{source}"
+    (tmp_path / source).parent.mkdir(parents=True)
+    (tmp_path / source).touch()
+    report, lost = naming.placed(read(text), str(tmp_path), ["."], [source], "packages/api")
     found = report.files[source].to_json()
     assert (found["lines"], found["branches"], found["missed"]) == (lines, branches, missed)
     assert (lost, report.lacks_branches) == ([], False)
@@ -90,6 +93,7 @@ def test_branches_that_are_counted_and_not_listed_are_noticed():
         ("mode: set\na.go:1.1,999999999.2 1 1", "report:2: not a block"),
         ('{"total": 100}', "not a Cobertura, LCOV"),
         ("<coverage><project/></coverage>", "not a Cobertura, LCOV"),
+        (JACOCO.replace(' ci="2"', ""), "`ci` of a <line>"),
         (COVERLET[:-30], "not valid XML"),
         (COVERLET.replace('hits="1"', 'hits="x"'), "`hits` of a <line>"),
         (COVERLET.replace("(0/4)", "(5/4)"), "5 of 4 branches"),
@@ -110,6 +114,14 @@ def test_a_name_is_never_given_to_a_file_that_it_may_not_mean(tmp_path):
     report = Report({name: Covered() for name in names}, [f"{root}/a", f"{root}/b"])
     found, lost = naming.placed(report, str(root), ["."], ["a/util.py", "b/util.py", "main.py"])
     assert (found.files, lost) == ({}, ["/x/main.py", "/y/main.py", "nul\0", "util.py"])
+
+
+def test_a_member_s_file_is_not_taken_for_the_root_s(tmp_path):
+    (tmp_path / "member").mkdir()
+    for name in ("main.py", "member/main.py"):
+        (tmp_path / name).touch()
+    report = Report({"/build/member/main.py": Covered()})
+    assert naming.placed(report, str(tmp_path), ["."], ["main.py"])[0].files == {}
 
 
 def test_a_gate_is_compared_exactly():

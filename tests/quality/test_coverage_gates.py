@@ -51,6 +51,7 @@ def test_a_gate_follows_the_report_and_reruns_no_test(shop):
     assert state(stale[A]) == ("inconclusive", "coverage-outdated")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "code", "observe"),
     [

@@ -26,7 +26,8 @@ UNCHANGED = not_run(
 
 
 def measured(action: Action, session: "Session") -> Json:
-    runs, reports = [], {}
+    runs: list[Json] = []
+    reports: Json = {}
     for result in _needed(action, session):
         if isinstance(result, Verdict):
             return answered(result)
@@ -103,14 +104,16 @@ def _from_the_cache(address: str, session: "Session") -> Result | None:
     action = next(one for one in session.workspace.plan.actions if one.address == address)
     if obstacle := session.obstacle(action):
         return Result(action=action, verdict=obstacle)
-    hit, store = session.find(action)[1].hit, session.workspace.store
-    return hit and Result(action=action, verdict=hit.record.verdict, record=hit.record, store=store)
+    if (hit := session.find(action)[1].hit) is None:
+        return None
+    store = session.workspace.store
+    return Result(action=action, verdict=hit.record.verdict, record=hit.record, store=store)
 
 
 def _reports_of(result: Result, patterns: list[str], session: "Session") -> Json:
     """Those of its outputs that are reports, and are still as it wrote them."""
-    tree = session.workspace.tree
-    made = outputs.load_or_none(result.record and result.record.outputs, session.workspace.store)
+    tree, store = session.workspace.tree, session.workspace.store
+    made = outputs.load_or_none(result.record.outputs if result.record else None, store)
     return {
         one.name: {"content": one.content, "project": result.action.project}
         for one in made

@@ -84,7 +84,8 @@ def _supplied(found: Gathered, data: Json) -> Json:
         # A name starts where its tool ran, which is seldom the report's own folder.
         folders = [*folders_up(parent_of(name))]
         folders.sort(key=lambda folder: folder not in (data["project"], writer["project"]))
-        report, lost = naming.placed(report, found.root, [*folders, writer["project"]], known)
+        home = data["project"] if is_under(name, data["project"]) else writer["project"]
+        report, lost = naming.placed(report, found.root, [*folders, writer["project"]], known, home)
         for path, covered in report.files.items():
             merged.add(path, covered)
         found.unplaced += lost

@@ -20,7 +20,7 @@ def parsed(data: bytes, name: str) -> Report:
     start = data[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith((b"<", b"\xff\xfe", b"\xfe\xff")):
         return _xml(data, name)
-    lines = data.decode("utf-8-sig", "replace").split("\n")
+    lines = re.split(r"\r\n?|\n", data.decode("utf-8-sig", "replace"))
     if start.startswith(b"mode: "):
         return _go(lines, name)
     if not start or start.startswith((b"TN:", b"SF:", b"#")):
@@ -147,8 +147,8 @@ def _jacoco(top: Element) -> Report:
             file = f"{package.get('name', '')}/{source.get('name', '')}".lstrip("/")
             covered = report.files.setdefault(file, Covered())
             for line in source.iterfind("line"):
-                (number,) = _numbers(line, "nr")
-                ran, taken, missed = _numbers(line, "ci", "cb", "mb", default="0")
+                number, ran = _numbers(line, "nr", "ci")  # gcovr's imitation has no `ci`
+                taken, missed = _numbers(line, "cb", "mb", default="0")
                 mark(covered.lines, number, ran > 0)
                 _branches(covered, number, taken, taken + missed)
     return report

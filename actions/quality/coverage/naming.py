@@ -5,19 +5,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from stillgreen.actions.quality.coverage.model import Report
-from stillgreen.cas.places import is_under
+from stillgreen.cas.places import is_under, join
 from stillgreen.graph.model import INSTALLED
 
 
 def placed(
-    report: Report, root: str, folders: Sequence[str], sources: Sequence[str] = ()
+    report: Report, root: str, folders: Sequence[str], sources: Sequence[str] = (), home: str = "."
 ) -> tuple[Report, list[str]]:
     """The report under root-relative names, and the names that could not be placed.
 
     A relative name is tried from the report's own roots, then from each of `folders`. One that
-    means no file, such as an import path or a path in a container, may end like one of `sources`.
+    means no file, such as an import path or a path in a container, may end like one of `sources`,
+    taken from the root or from `home`.
     """
-    found, guessed, lost = Report(lacks_branches=report.lacks_branches), {}, []
+    found, lost = Report(lacks_branches=report.lacks_branches), []
+    guessed: dict[str, str | None] = {}
     by_name: dict[str, list[str]] = {}
     for source in sources:
         by_name.setdefault(os.path.basename(source), []).append(source)
@@ -26,7 +28,8 @@ def placed(
         if "\0" in "".join(paths):
             lost.append(name)
         elif not (files := next(_existing(paths, root, folders), None)):
-            guessed[name] = _ending_alike(paths, by_name.get(os.path.basename(paths[-1]), []))
+            alike = by_name.get(os.path.basename(paths[-1]))
+            guessed[name] = _ending_alike(paths, alike, root, home) if alike else None
         elif len(files) > 1:  # as coverage.py writes two `source` folders' __init__.py
             lost.append(name)
         elif is_under(files[0], root):
@@ -50,14 +53,14 @@ def _existing(paths: list[str], root: str, folders: Sequence[str]) -> Iterator[l
                 yield sorted(files)
 
 
-def _ending_alike(paths: list[str], sources: list[str]) -> str | None:
-    """The one source that shares the longest end with a path, if one is the other's end."""
-
-    def shared(source: str) -> int:
-        ends = (os.path.normpath(f"/{path}") for path in paths)
-        fits = (e for e in ends if e.endswith(f"/{source}") or f"/{source}".endswith(e))
-        return max((min(len(end), len(source) + 1) for end in fits), default=0)
-
-    lengths = {source: shared(source) for source in sources}
-    best = [source for source, length in lengths.items() if length == max(lengths.values()) > 0]
-    return best[0] if len(best) == 1 else None
+def _ending_alike(paths: list[str], sources: list[str], root: str, home: str) -> str | None:
+    """The one source that is the longest end of a path, or else that a path is the end of."""
+    ends = [os.path.normpath(f"/{path}").lstrip("/") for path in paths]
+    for folder in dict.fromkeys((".", home)):
+        for parts in (end.split("/") for end in ends):
+            tails = (join(folder, "/".join(parts[start:])) for start in range(len(parts)))
+            # Any file will do here, so that another project's is never taken for one of ours.
+            if tail := next((one for one in tails if os.path.isfile(f"{root}/{one}")), None):
+                return tail if tail in sources else None
+    longer = [source for source in sources if any(source.endswith(f"/{end}") for end in ends)]
+    return longer[0] if len(longer) == 1 else None

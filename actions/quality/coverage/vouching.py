@@ -29,7 +29,8 @@ class Vouching:
 
     def _reports(self) -> list[str]:
         self._trace.tree.forget()
-        files, found = Files(self._trace.tree), []
+        files = Files(self._trace.tree)
+        found: list[str] = []
         for pattern in self._patterns:
             with suppress(InputError):
                 found += filter(files.is_file, globs.expand(files, ".", pattern))
