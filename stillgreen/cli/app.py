@@ -62,7 +62,12 @@ def _unknown(word: str) -> InputError:
     close = get_close_matches(word, COMMANDS, 1)
     if word in ("test", "lint", "typecheck", "build") or "#" in word:
         close = [f"run {word}"]
-    step = f"Did you mean `stillgreen {close[0]}`?" if close else "See `stillgreen --help`."
+    if word in ("evict", "digest"):  # groundtruth's commands, as is `check`
+        close = [f"instructions {word}"]
+    if word == "check":
+        close = ["run", "instructions check"]
+    meant = " or ".join(f"`stillgreen {one}`" for one in close)
+    step = f"Did you mean {meant}?" if close else "See `stillgreen --help`."
     return InputError(f"`{word}` is not a command. {step}")
 
 

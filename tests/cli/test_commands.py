@@ -68,6 +68,8 @@ def test_global_flags_reach_the_commands_of_a_group(cli, monkeypatch):
     [
         ("rnu", "Did you mean `stillgreen run`?"),
         ("test", "Did you mean `stillgreen run test`?"),
+        ("check --json", "`stillgreen run` or `stillgreen instructions check`?"),
+        ("evict", "Did you mean `stillgreen instructions evict`?"),
         ("--base main run", "--base is not a global option"),
         ("--root", "--root needs a value"),
         ("run --bsae main", "--base"),
