@@ -222,7 +222,7 @@ def test_junit_that_is_refused(data):
 
 def test_sarif_findings_leave_out_what_is_suppressed():
     text = scan(finding("error"), finding("error", suppressions=[{"kind": "inSource"}]))
-    assert sarif.parse(text.encode()).findings == [("R1", "no", "a b.sql", 3, "error")]
+    assert sarif.parse(text.encode()).findings == [("R1", "no", "a b.sql", 3, "error", None)]
 
 
 @pytest.mark.parametrize("text", ["[]", scan()[:-2], scan(1), scan(finding("fatal"))], ids=range(4))

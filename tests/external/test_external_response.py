@@ -125,7 +125,7 @@ def test_fail_on_warning():
 def test_a_failure_outranks_a_gap():
     found = judged(answer(findings=[ERROR], files=[A | {"status": "skipped"}, B]), 1)
     assert (found.status, found.findings_complete) == ("failed", False)
-    assert found.findings == (("external.x.y/r", "m", "p/sub/b.txt", 2, "error"),)
+    assert found.findings == (("external.x.y/r", "m", "p/sub/b.txt", 2, "error", None),)
 
 
 def test_only_a_cut_in_stdout_spoils_the_answer():
