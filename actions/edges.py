@@ -62,7 +62,7 @@ def graph_of(workspace: Workspace) -> Graph:
             *pair,
             kind=kinds.get(pair, "observed"),
             missing=pair not in kinds and pair[1] not in dependencies_of(pair[0], needs),
-            reads=tuple(reads.between.get(pair, ())),
+            reads=tuple(sorted(reads.between.get(pair, ()), key=lambda one: not one.is_opened)),
         )
         for pair in sorted(kinds.keys() | reads.between.keys())
     )
@@ -71,7 +71,9 @@ def graph_of(workspace: Workspace) -> Graph:
     all_needs: dict[str, set[str]] = {}
     for edge in edges:
         shown |= {edge.project, edge.dependency}
-        all_needs.setdefault(edge.project, set()).add(edge.dependency)
+        # A stat can sway a check, so --base needs the edge. It loads no code, so it is no cycle.
+        if edge.kind != "observed" or edge.reads[0].is_opened:
+            all_needs.setdefault(edge.project, set()).add(edge.dependency)
     at: dict[str, list[Project]] = {}
     for project in plan.projects:
         at.setdefault(project.path, []).append(project)

@@ -2,11 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from stillgreen.actions import outputs
 from stillgreen.actions.catalog import Catalog
+from stillgreen.actions.glances import is_glanced
 from stillgreen.actions.history import History
-from stillgreen.actions.model import Plan
+from stillgreen.actions.model import Action, Plan
+from stillgreen.actions.records import Record
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas import facts as f
 from stillgreen.cas.atomic import DamagedError
@@ -21,7 +24,8 @@ class Read:
     """Files that one check read."""
 
     check: str
-    files: tuple[str, ...]
+    files: tuple[str, ...]  # those that it opened come first
+    is_opened: bool = True  # or else it only asked about each, as with `stat`
 
 
 @dataclass(slots=True)
@@ -62,12 +66,19 @@ def reads_in(workspace: Workspace) -> Reads:
                 continue
             if not (action.spans and is_under(owner, action.project)):
                 by_owner.setdefault(owner, []).append(file)
+        glances = glances_of(action, record) if record else set()
         for owner, owned in by_owner.items():
-            read = Read(address, tuple(owned))
+            owned.sort(key=partial(is_glanced, glances=glances))
+            read = Read(address, tuple(owned), not is_glanced(owned[0], glances))
             reads.between.setdefault((action.project, owner), []).append(read)
         if spared := tuple(file for file in files if globs.covered(plan.ignore, file)):
             reads.ignored.append(Read(address, spared))
     return reads
+
+
+def glances_of(action: Action, record: Record) -> set[str]:
+    """None for a build tool that keeps its work, which needs only a stat to use a file."""
+    return set() if action.command.guide or action.command.go_folders else set(record.glances)
 
 
 def makers_of(plan: Plan, history: History, store: Store) -> dict[str, str]:

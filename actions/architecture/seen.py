@@ -10,7 +10,7 @@ from stillgreen.actions.architecture.inference import Needs, declared_needs, rea
 from stillgreen.actions.architecture.installed import Installed
 from stillgreen.actions.glances import is_glanced
 from stillgreen.actions.model import Action
-from stillgreen.actions.reads import file_contents, makers_of
+from stillgreen.actions.reads import file_contents, glances_of, makers_of
 from stillgreen.actions.records import Record
 from stillgreen.actions.session import Session
 from stillgreen.cas import facts as f
@@ -106,9 +106,7 @@ class _Reader:
         return found
 
     def _use(self, action: Action, record: Record) -> Json | None:
-        # A build tool that keeps its work needs only a stat to use a file.
-        command = action.command
-        glances = set() if command.guide or command.go_folders else set(record.glances)
+        glances = glances_of(action, record)
         touched: dict[str, list[list[str]]] = {}
         for fact_set in record.fact_sets:
             for owner, files in self._files_in(fact_set).items():

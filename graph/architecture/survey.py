@@ -8,13 +8,14 @@ from stillgreen.cas.places import is_under, join
 from stillgreen.graph import parse
 from stillgreen.graph.architecture.declared import declared_in
 from stillgreen.graph.architecture.documents import POLICY, policy_from
-from stillgreen.graph.architecture.model import Policy
+from stillgreen.graph.architecture.model import Dependency, Policy
 from stillgreen.graph.architecture.rules import Rules
 from stillgreen.graph.checktrail import strict_json as js
 from stillgreen.graph.config import Config
 from stillgreen.graph.files import Files
 from stillgreen.graph.input_file import MOST_BYTES
 from stillgreen.graph.model import Project
+from stillgreen.graph.root import CONFIG
 from stillgreen.graph.settings.architecture import TABLE, Settings
 
 
@@ -28,16 +29,23 @@ def surveyed(
     """`given` stands in for the settings' own `policy`. Raises InputError."""
     rules = Rules(config, settings, projects, given or _policy_file(settings, config, files))
     sound = [project for project in projects if not project.problem]
+    declared = [one for one in declared_in(sound, config, files) if not _is_ignored(one, rules)]
     return {
         "policy": rules.policy.to_json(),
         "projects": sorted(rules.projects),
         "broken": sorted({project.path for project in projects if project.problem}),
-        "declared": list(map(list, declared_in(sound, config, files))),
+        "declared": list(map(list, declared)),
         "development": settings.development,
         "observes": settings.observed,
         "plugins": sorted({one.path for one in sound if _is_pytest_plugin(one, files)}),
         "ignored": [[list(one.consumers), list(one.producers)] for one in rules.ignored],
     }
+
+
+def _is_ignored(edge: Dependency, rules: Rules) -> bool:
+    """`graph --fix` declares every read for the sake of --base, also one that is to be no edge."""
+    bans = rules.ignored if (edge.kind, edge.file) == ("configured", CONFIG) else ()
+    return any(edge.consumer in one.consumers and edge.producer in one.producers for one in bans)
 
 
 def _policy_file(settings: Settings, config: Config, files: Files) -> tuple[Policy, str] | None:

@@ -56,4 +56,5 @@ def _row(edge: Edge) -> list[Span]:
 
 def _told(read: Read) -> str:
     first, *more = read.files
-    return f"{read.check} read {first}" + (f" and {len(more):,} more" if more else "")
+    verb = "read" if read.is_opened else "only looked up (stat)"
+    return f"{read.check} {verb} {first}" + (f" and {len(more):,} more" if more else "")

@@ -38,6 +38,18 @@ def test_a_missing_edge_is_found_and_fixed(shell, cli, tmp_path):
     assert shell.run(base="main")["a#test"]["origin"] == "executed"
 
 
+def test_a_stat_needs_an_edge_but_closes_no_cycle(shell, cli):
+    shell.script("test -s ../b/data.txt")
+    shell.script("true", project="b", needs=["a"])
+    shell.write("b/data.txt", "1")
+    shell.write("stillgreen.toml", '[[architecture.ignore]]\nfrom = "a"\nto = "b"\n')
+    shell.run(projects="a")
+    code, text = cli("graph", "--check", "--format", "text")
+    assert (code, "(stat) b/data.txt" in text, graph_of(shell).cycles) == (1, True, ())
+    assert cli("graph", "--fix")[0] == 0
+    assert cli("check-architecture")[0] == 0
+
+
 def test_what_is_no_missing_edge(shell, cli):
     probes = "ls ../d; test -d ../d; cat ../d/no || true"
     shell.script(f"cat ../c/notes.md; {probes}", needs=["b"])
