@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from stillgreen.actions.baseline import checktrail, waivable
-from stillgreen.actions.baseline.marks import Entry, Texts
+from stillgreen.actions.baseline.marks import WHOLE_FILE_RULES, Entry, Texts
 from stillgreen.actions.baseline.matching import paired
 from stillgreen.actions.model import Action
 from stillgreen.actions.verdict import Finding, Verdict, plural
@@ -23,8 +23,13 @@ class _Sorting(NamedTuple):
 
 def applied(action: Action, verdict: Verdict, files: Files, now: float) -> Verdict:
     """`now` is the time that the check's key stands for."""
-    part, has_failed = action.baseline, verdict.status == "failed"
-    if not part or not (has_failed or (verdict.status == "passed" and verdict.findings_complete)):
+    part = action.baseline
+    if part and "file" in part:
+        verdict = _without_layout_of(part["file"], action, verdict)
+    if not part or part.get("entries") == []:
+        return verdict
+    has_failed = verdict.status == "failed"
+    if not (has_failed or (verdict.status == "passed" and verdict.findings_complete)):
         return verdict
     if has_failed and (obstacle := waivable.obstacle(action.id, action.task, verdict)):
         return replace(verdict, reason=f"{verdict.reason} The baseline is not applied: {obstacle}.")
@@ -53,6 +58,19 @@ def applied(action: Action, verdict: Verdict, files: Files, now: float) -> Verdi
     if not has_failed:
         return verdict
     return replace(verdict, status="passed", code=None, reason=f"No new findings. {said}")
+
+
+def _without_layout_of(file: str, action: Action, verdict: Verdict) -> Verdict:
+    """We lay the baseline out for small diffs. Writing it must not fail a formatter."""
+    rest = tuple(
+        one for one in verdict.findings if one.file != file or one.rule not in WHOLE_FILE_RULES
+    )
+    if rest == verdict.findings or waivable.obstacle(action.id, action.task, verdict):
+        return verdict
+    if rest:
+        return replace(verdict, findings=rest, reason=f"{plural(len(rest), 'finding')} to fix.")
+    reason = "No findings, but for the layout of the baseline."
+    return replace(verdict, status="passed", code=None, reason=reason, findings=())
 
 
 def _parted(

@@ -22,6 +22,8 @@ from stillgreen.graph.files import Files
 from stillgreen.graph.input_file import MOST_BYTES
 from stillgreen.graph.model import folders_up, is_external
 
+_FORMAT_JSON = ("javascript.prettier", "javascript.biome")
+
 
 def load(files: Files, path: str) -> Baseline | None:
     """None if there is no such file."""
@@ -52,6 +54,9 @@ def with_baseline(actions: Sequence[Action], path: str, context: Context) -> lis
         context.warnings.append(
             f"{path} has entries for `{js.shown(strays[0])}`, which is no check. {step}."
         )
+    for action in () if baseline.exact else actions:
+        if action.id in _FORMAT_JSON and is_under(path, action.project):
+            parts.setdefault(action.address, _no_entries())["file"] = path
     return [replace(action, baseline=parts.get(action.address)) for action in actions]
 
 
@@ -69,8 +74,12 @@ def _exact_parts(document: Json, path: str) -> dict[str, Json]:
     return dict(parts)
 
 
+def _no_entries() -> Json:
+    return {"entries": [], "sketches": {}, "expiries": []}
+
+
 def _parts(entries: Sequence[Entry], baseline: Baseline) -> dict[str, Json]:
-    parts: dict[str, Json] = defaultdict(lambda: {"entries": [], "sketches": {}, "expiries": []})
+    parts: dict[str, Json] = defaultdict(_no_entries)
     for entry in sorted(entries):
         part = parts[entry.check]
         part["entries"].append(list(entry[1:]))

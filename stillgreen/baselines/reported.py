@@ -1,5 +1,6 @@
 """A detailed report, ours or Checktrail's, as the tools gave it: before any baseline."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,11 @@ from stillgreen.graph.files import Files
 from stillgreen.graph.input_file import read_text
 from stillgreen.reports.reading import findings_from
 from stillgreen.reports.sarif import counts
+
+# Checktrail's results name no task, and a test check that broke early has no counts.
+_is_test = re.compile(
+    r"\w+\.((py|unit|node-|vi)?test(-race)?|jest|playwright|phpunit|pest)"
+).fullmatch
 
 
 class Check(NamedTuple):
@@ -88,6 +94,7 @@ def _check(check: Json) -> Check:
         findings=findings_from([*check.get("waivedFindings", ()), *check.get("findings", ())]),
         findings_complete=check.get("findingsComplete", False),
     )
+    task = check.get("task", "test" if _is_test(check["id"]) else "lint")
     has_failed = verdict.status == "failed"
     # Our own statuses already allow for a tool that is not identified.
     tools = () if "task" in check else check.get("tools", ())
@@ -96,9 +103,7 @@ def _check(check: Json) -> Check:
         project=check["project"],
         status=verdict.status,
         findings=verdict.findings,
-        obstacle=waivable.obstacle(check["id"], check.get("task", "lint"), verdict)
-        if has_failed
-        else None,
+        obstacle=waivable.obstacle(check["id"], task, verdict) if has_failed else None,
         matters=counts(check),
         is_in_doubt=check["status"] not in ("passed", "failed", "unaffected")
         or any(tool["status"] != "identified" for tool in tools),

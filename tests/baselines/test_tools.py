@@ -84,6 +84,22 @@ def test_eslint_and_tsc_in_scripts(shell):
     assert check["status"] == "failed" and "may not be whole" in check["reason"]
 
 
+@pytest.mark.parametrize(
+    ("package", "script"),
+    [("@biomejs/biome@2.6.11", "biome check ."), ("prettier@3.10.3", "prettier --check .")],
+)
+def test_a_formatter_does_not_fail_on_the_baseline_itself(shell, package, script):
+    link_into(shell.root, package)
+    shell.write(".gitignore", "node_modules/\n")
+    shell.write("package.json", json.dumps({"name": "one", "scripts": {"lint": script}}))
+    shell.write("a.js", "export const  a = 1;\n")
+    assert left_out(shell) == {}
+    check = shell.one()
+    assert (check["status"], check["baseline"]["waived"]) == ("passed", 2)
+    shell.write("b.js", "export const  b = 1;\n")
+    assert [one["file"] for one in shell.one()["findings"]] == ["b.js"]
+
+
 def test_go_vet(shell):
     shell.env["GOCACHE"] = subprocess.getoutput(f"{need('go')} env GOCACHE")
     (shell.root / "package.json").unlink()

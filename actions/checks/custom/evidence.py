@@ -67,5 +67,7 @@ def _of_sarif(finished: Finished, data: bytes) -> tuple[Verdict, list[str], bool
     findings = [f._replace(file=f.file and finished.relative(f.file)) for f in report.findings]
     # Whether a warning fails is the tool's to say; an error always does.
     fails = finished.exit_code or any(finding.level == "error" for finding in findings)
-    found = of_findings(findings, int(fails), is_complete=not report.doubts)
+    # Most linters keep the codes above 1 for a breakdown, whose findings no baseline may waive.
+    has_ended = finished.exit_code in (0, 1) or all(report.finished)
+    found = of_findings(findings, int(fails), is_complete=has_ended and not report.doubts)
     return replace(found, tools=tuple(report.tools)), report.doubts, bool(findings)

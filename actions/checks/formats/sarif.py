@@ -22,6 +22,7 @@ class Report:
     findings: list[Finding]  # `file` is as the report spells it
     tools: list[Tool]
     doubts: list[str]  # why it cannot pass, even with no finding
+    finished: list[bool]  # for each run, whether it says that it got to its end
 
 
 def parse(data: bytes) -> Report:
@@ -30,7 +31,7 @@ def parse(data: bytes) -> Report:
         log = codec.loads(data.removeprefix(b"\xef\xbb\xbf"))
     except ValueError as error:
         raise ValueError("it is cut off, or not JSON") from error
-    report = Report([], [], [])
+    report = Report([], [], [], [])
     try:
         if log["version"] != "2.1.0" or not log["runs"]:
             raise ValueError("it holds no run of SARIF 2.1.0")
@@ -45,7 +46,9 @@ def _read_run(run: Json, report: Report) -> None:
     driver = run["tool"]["driver"]
     version = driver.get("version") or driver.get("semanticVersion")
     report.tools.append(Tool(str(driver["name"]), str(version) if version else None))
-    if any(one.get("executionSuccessful") is False for one in run.get("invocations") or ()):
+    ends = [one.get("executionSuccessful") for one in run.get("invocations") or ()]
+    report.finished.append(bool(ends) and all(end is True for end in ends))
+    if any(end is False for end in ends):
         report.doubts.append("it says that the tool did not finish")
     results = run.get("results")
     if not isinstance(results, list):  # an empty list is a clean scan; none at all is no scan
