@@ -7,7 +7,7 @@ from stillgreen.cas.errors import InputError
 from stillgreen.mcp.arguments import ARGUMENTS, taking
 from stillgreen.mcp.bounds import bounded, clipped, page
 from stillgreen.mcp.desk import Desk
-from stillgreen.mcp.errors import WITHHELD, Refusal
+from stillgreen.mcp.errors import WITHHELD, Refusal, unfit
 from stillgreen.mcp.questions import inside
 from stillgreen.mcp.runs import SUMMARY_HINT
 
@@ -60,9 +60,10 @@ def _answer(desk: Desk, asked: Json) -> "Answer":
         with desk.looking({}) as session:
             return of_workspace(session, asked.get("policy"), "`{}`")
     except InputError as error:
-        if desk.detailed:
-            raise Refusal(clipped(str(error))) from error
-        faulty = next((name for name in _FILES if str(error).startswith(f"`{name}`")), None)
-        cause = f"`{faulty}` is not a valid file of its kind of at most 8 MiB."
-        other = "The workspace has no valid architecture policy. Give `policy`."
-        raise Refusal(f"{cause if faulty else other} {WITHHELD}") from error
+        for name in _FILES.keys() & asked.keys():
+            if str(error).startswith(f"`{name}`"):
+                raise unfit(
+                    error, asked, name, "a valid file of its kind", desk.detailed
+                ) from error
+        cause = f"The workspace has no valid architecture policy. Give `policy`. {WITHHELD}"
+        raise Refusal(clipped(str(error)) if desk.detailed else cause) from error

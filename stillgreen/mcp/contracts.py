@@ -13,7 +13,7 @@ from stillgreen.cas.errors import InputError
 from stillgreen.mcp.arguments import ARGUMENTS as COMMON
 from stillgreen.mcp.bounds import PAGE_BYTES, T, clipped
 from stillgreen.mcp.desk import Desk
-from stillgreen.mcp.errors import WITHHELD, Refusal
+from stillgreen.mcp.errors import unfit
 from stillgreen.mcp.questions import inside
 from stillgreen.mcp.runs import SUMMARY_HINT
 from stillgreen.mcp.waiting import Notify
@@ -35,8 +35,7 @@ async def validation(desk: Desk, asked: Json, _: Notify) -> Json:
     try:
         found = await run_sync(report_on, *question, given_up.is_set, abandon_on_cancel=True)
     except InputError as error:
-        cause = f"`input` is not a contract-samples file of at most 8 MiB. {WITHHELD}"
-        raise Refusal(clipped(str(error)) if desk.detailed else cause) from error
+        raise unfit(error, asked, "input", "a contract-samples file", desk.detailed) from error
     finally:
         given_up.set()
     if not desk.detailed:

@@ -1,16 +1,35 @@
 """What a client is told when a call cannot be answered."""
 
 import logging
+import re
 
 from stillgreen.cas.codec import Json
 from stillgreen.cas.errors import InputError
+from stillgreen.graph.checktrail.strict_json import shown
 from stillgreen.mcp.bounds import clipped
 
 WITHHELD = "Its message is withheld, as the server was started without --detailed."
+# A field's name is made of a format's own keys and of positions. `unfit` cuts off the user's.
+_FIELD = re.compile(r'(?a)(?::\d+)?: `(\w+(?:\[\d+\]|\.\w+)*)(?:`(?! leads)|\[")').match
 
 
 class Refusal(Exception):
     """Its message holds nothing of the workspace's, so any client may see it."""
+
+
+def unfit(error: InputError, asked: Json, argument: str, kind: str, detailed: bool) -> Refusal:
+    """For the file that `argument` names, which was read under that label."""
+    if detailed:
+        return Refusal(clipped(str(error)))
+    cause = str(error).removeprefix(f"`{argument}`: {shown(asked[argument])}")
+    if field := _FIELD(cause):
+        name = re.sub(r"(\.(attributes|payload|schema))\..*", r"\1", field[1])
+        fault = f"its `{name}` is missing or wrong"
+    elif cause.startswith(": unknown key "):
+        fault = "it has an unknown key"
+    else:
+        return Refusal(f"`{argument}` is not {kind} of at most 8 MiB. {WITHHELD}")
+    return Refusal(f"`{argument}` is not {kind}: {fault}. {WITHHELD}")
 
 
 def told(error: Exception, arguments: Json, detailed: bool) -> str:

@@ -8,9 +8,9 @@ from stillgreen.baselines.reported import baseline_in, files_in
 from stillgreen.baselines.views import comparison_document
 from stillgreen.cas.codec import Json
 from stillgreen.cas.errors import InputError
-from stillgreen.mcp.bounds import MOST_ITEMS, PAGE_BYTES, bounded, clipped, page
+from stillgreen.mcp.bounds import MOST_ITEMS, PAGE_BYTES, bounded, page
 from stillgreen.mcp.desk import Desk
-from stillgreen.mcp.errors import WITHHELD, Refusal
+from stillgreen.mcp.errors import Refusal, unfit
 from stillgreen.mcp.questions import inside
 from stillgreen.mcp.runs import SUMMARY_HINT
 
@@ -45,5 +45,4 @@ def _read(desk: Desk, asked: Json, field: str) -> Baseline:
     try:
         return baseline_in(desk.root, asked[field], f"`{field}`")
     except InputError as error:
-        cause = f"`{field}` is not a baseline file of at most 8 MiB. {WITHHELD}"
-        raise Refusal(clipped(str(error)) if desk.detailed else cause) from error
+        raise unfit(error, asked, field, "a baseline file", desk.detailed) from error

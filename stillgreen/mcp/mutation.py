@@ -12,9 +12,9 @@ from stillgreen.actions.mutation.recipe import Recipe, read_recipe
 from stillgreen.cas.codec import Json
 from stillgreen.cas.errors import InputError
 from stillgreen.mcp.arguments import taking
-from stillgreen.mcp.bounds import bounded, clipped, page
+from stillgreen.mcp.bounds import bounded, page
 from stillgreen.mcp.desk import Desk
-from stillgreen.mcp.errors import WITHHELD, Refusal
+from stillgreen.mcp.errors import unfit
 from stillgreen.mcp.questions import inside
 from stillgreen.mcp.runs import SUMMARY_HINT
 from stillgreen.mcp.shapes import COUNT, COUNTS, FLAG, OPEN, TEXT, _answer, _many, _record, _texts
@@ -96,8 +96,9 @@ def _recipe(desk: Desk, name: str) -> Recipe:
     try:
         return read_recipe(desk.root, name, "`input`")
     except InputError as error:
-        cause = f"`input` is not a valid mutation recipe of at most 8 MiB. {WITHHELD}"
-        raise Refusal(clipped(str(error)) if desk.detailed else cause) from error
+        raise unfit(
+            error, {"input": name}, "input", "a valid mutation recipe", desk.detailed
+        ) from error
 
 
 def _shown(found: Experiment, detailed: bool, offset: int) -> Json:

@@ -9,13 +9,15 @@ from stillgreen.cas.errors import InputError
 from stillgreen.graph.checktrail import strict_json as js
 from stillgreen.mcp.bounds import clipped
 from stillgreen.mcp.desk import Desk
-from stillgreen.mcp.errors import WITHHELD, Refusal
+from stillgreen.mcp.errors import WITHHELD, Refusal, unfit
 from stillgreen.mcp.questions import inside
 from stillgreen.review.context import context_of
 from stillgreen.review.documents import context_document, receipt_document
 from stillgreen.review.guidance import checks_in, guidance_document
 from stillgreen.review.readers import Seen, readers_of
 from stillgreen.review.receipt import read_review
+
+_KINDS = {"context": "a whole, unedited context", "input": "a valid assessment"}
 
 
 def _workspace(desk: Desk) -> Workspace:
@@ -39,23 +41,20 @@ def context(desk: Desk, asked: Json) -> Json:
 
     def readers() -> dict[str, Seen]:
         with desk.looking({}) as session:
-            return readers_of(session, asked["files"])
+            return readers_of(session, made["selection"]["files"])
 
     return context_document(made, readers, desk.detailed, desk.flags.allow_review_source)
 
 
 def receipt(desk: Desk, asked: Json) -> Json:
-    for field in ("context", "input"):
+    for field in _KINDS:
         inside(desk.root, asked[field], field)
     labels = ("`context`", "`input`")
     try:
         review = read_review(_workspace(desk), asked["context"], asked["input"], labels)
     except InputError as error:
-        if desk.detailed:
-            raise Refusal(clipped(str(error))) from error
-        if str(error).startswith(labels[0]):
-            raise Refusal(f"`context` is not a whole, unedited context. {WITHHELD}") from error
-        if str(error).startswith(labels[1]):
-            raise Refusal(f"`input` is not a valid assessment of it. {WITHHELD}") from error
+        for name, kind in _KINDS.items():
+            if str(error).startswith(f"`{name}`"):
+                raise unfit(error, asked, name, kind, desk.detailed) from error
         raise
     return receipt_document(review, desk.detailed, desk.flags.allow_review_source)

@@ -4,9 +4,9 @@ from stillgreen.actions.runtime.comparison import compared
 from stillgreen.cas import codec
 from stillgreen.cas.codec import Json
 from stillgreen.cas.errors import InputError
-from stillgreen.mcp.bounds import bounded, clipped, page
+from stillgreen.mcp.bounds import bounded, page
 from stillgreen.mcp.desk import Desk
-from stillgreen.mcp.errors import WITHHELD, Refusal
+from stillgreen.mcp.errors import unfit
 from stillgreen.mcp.questions import inside
 from stillgreen.mcp.runs import SUMMARY_HINT
 from stillgreen.reports.runtime_comparison import changed_keys, comparison_document
@@ -42,5 +42,4 @@ def _read(desk: Desk, asked: Json, field: str) -> Side:
     try:
         return read_inventory(desk.root, asked[field], f"`{field}`")
     except InputError as error:
-        cause = f"`{field}` is not a runtime inventory file of at most 8 MiB. {WITHHELD}"
-        raise Refusal(clipped(str(error)) if desk.detailed else cause) from error
+        raise unfit(error, asked, field, "a runtime inventory file", desk.detailed) from error

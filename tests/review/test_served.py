@@ -31,7 +31,7 @@ def test_only_the_servers_flags_let_source_out(repo, detailed, granted):
         assert server.call("review_receipt", **PAIR)["freshness"] == "stale"
         repo.assess(createdAt="PRIVATE")
         errors = {
-            "`input`": server.refusal("review_receipt", **PAIR),
+            "`createdAt`": server.refusal("review_receipt", **PAIR),
             "`context`": server.refusal("review_receipt", **PAIR | {"context": "a/sum.py"}),
             "leads out": server.refusal("review_receipt", **PAIR | {"input": "../sum.py"}),
             "`files[0]`": server.refusal(
