@@ -1,7 +1,5 @@
 """Checktrail's baselines, in which a finding is its exact place, level and message."""
 
-import hashlib
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -11,30 +9,22 @@ from stillgreen.actions.baseline.marks import seconds_of
 from stillgreen.actions.verdict import Finding
 from stillgreen.cas.codec import Json
 from stillgreen.graph.checktrail import strict_json as js
+from stillgreen.graph.checktrail.hashing import sha256_of
 
 MOST_ENTRIES = 10_000
 IDENTITY = ("checkId", "project", "ruleId", "file", "line", "level", "messageHash")
 ORIGIN = ("runId", "sourceFingerprint", "policyFingerprint")
 OWNER, REASON = js.text(most=256), js.text()
+_MOMENT = r"\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?"
 
 
-def moment(*, or_date: bool = False) -> js.Rule:
-    time = rf"(T\d\d:\d\d:\d\d(\.\d+)?Z){'?' * or_date}"
-    like = f"{'a date such as 2030-01-31, or ' * or_date}a time such as 2030-01-31T12:00:00Z"
-    spelled = js.text(rf"\d{{4}}-\d\d-\d\d{time}", like)
-
-    def check(value: Any, field: str) -> str:
-        try:
-            seconds_of(text := spelled(value, field))
-        except ValueError:
-            raise js.FieldError(f"`{field}` is `{js.shown(value)}`, which is no date") from None
-        return str(text)
-
-    return check
-
-
-def _any_text(value: Any, field: str) -> str:
-    return "" if value == "" else str(js.text()(value, field))
+def moment(value: Any, field: str) -> str:
+    like = "a date such as 2030-01-31, or a time such as 2030-01-31T12:00:00Z"
+    try:
+        seconds_of(text := js.text(_MOMENT, like)(value, field))
+    except ValueError:
+        raise js.FieldError(f"`{field}` is `{js.shown(value)}`, which is no date") from None
+    return str(text)
 
 
 def _file(value: Any, field: str) -> str:
@@ -58,9 +48,9 @@ _ENTRY = _KEY | {
     "kind": js.one_of("baseline", "exception"),
     "owner": OWNER,
     "reason": REASON,
-    "expiresAt?": moment(),
+    "expiresAt?": moment,
 }
-_LIMITS = dict.fromkeys(("maxEntries", "maxExceptions"), js.whole_number(0, MOST_ENTRIES))
+_LIMITS = dict.fromkeys(("maxEntries", "maxExceptions"), js.whole_number(0, 2**53 - 1))
 
 
 def _in_order(shape: js.Shape) -> js.Rule:
@@ -87,26 +77,20 @@ def _entries(value: Any, field: str) -> list[Json]:
 
 
 SHAPE = {
-    "createdFrom": _in_order(dict.fromkeys(ORIGIN, _any_text)),
+    "createdFrom": _in_order(dict.fromkeys(ORIGIN, js.claim)),
     "limits": _in_order(_LIMITS),
     "entries": _entries,
 }
 
 
-def hash_of(value: object) -> str:
-    """Of compact JSON as JavaScript writes it, which escapes a lone surrogate."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
-
-
 def id_of(key: Json) -> str:
-    return hash_of([key[name] for name in IDENTITY])
+    return sha256_of([key[name] for name in IDENTITY])
 
 
 def key_of(check_id: str, project: str, finding: Finding) -> Json | None:
     """None for a finding that this format cannot hold, such as one without a line."""
     place = (finding.rule, finding.file, finding.line, finding.level)
-    key = dict(zip(IDENTITY, (check_id, project, *place, hash_of(finding.message)), strict=True))
+    key = dict(zip(IDENTITY, (check_id, project, *place, sha256_of(finding.message)), strict=True))
     try:
         return {name: rule(key[name], name) for name, rule in _KEY.items()}
     except js.FieldError:
@@ -115,7 +99,7 @@ def key_of(check_id: str, project: str, finding: Finding) -> Json | None:
 
 def finding_id(check_id: str, project: str, finding: Finding) -> str:
     key = key_of(check_id, project, finding)
-    return id_of(key) if key else hash_of([check_id, project, finding.to_json()])
+    return id_of(key) if key else sha256_of([check_id, project, finding.to_json()])
 
 
 def address_of(entry: Json) -> str:

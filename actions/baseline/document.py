@@ -16,7 +16,7 @@ FORMAT = "stillgreen-baseline"
 TERMS = {
     "owner": checktrail.OWNER,
     "reason": checktrail.REASON,
-    "expiresAt": checktrail.moment(or_date=True),
+    "expiresAt": checktrail.moment,
 }
 _is_ours = re.compile(r'"format"\s*:|"checks"\s*:').search
 

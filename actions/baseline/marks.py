@@ -45,8 +45,9 @@ class Entry(NamedTuple):
 
 
 def seconds_of(moment: str) -> float:
-    """Of a date or a time in UTC. Raises ValueError."""
-    return datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp()
+    """Of a date or a time, in UTC unless it has a zone. Raises ValueError."""
+    time = datetime.fromisoformat(moment)
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
 
 
 def gist(message: str) -> str:

@@ -53,7 +53,7 @@ STORED: js.Shape = {
 }
 FILE: js.Shape = {
     "format": js.one_of(FORMAT),
-    "sourceFingerprint": js.sha256,
+    "sourceFingerprint": js.claim,
     "capturedAt": js.timestamp,
     **STORED,
 }

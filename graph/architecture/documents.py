@@ -1,9 +1,6 @@
 """Checktrail's two files: a dependency graph and an architecture policy. Names are literal."""
 
-import hashlib
-import json
 from collections.abc import Collection
-from typing import Any
 
 from stillgreen.cas.codec import Json
 from stillgreen.graph.architecture.model import Capture, Dependency, Policy
@@ -16,19 +13,7 @@ _ENDS = ("consumer", "producer")
 
 
 def _projects(shape: js.Shape) -> js.Rule:
-    def check(value: Any, field: str) -> list[Json]:
-        found: list[Json] = js.list_of(js.record({"id": _NAME, **shape}), least=1, most=1000)(
-            value, field
-        )
-        seen = set()
-        for index, one in enumerate(found):
-            if one["id"] in seen:
-                cause = f"`{field}[{index}].id` repeats `{js.shown(one['id'])}`"
-                raise js.FieldError(cause, "Remove one.")
-            seen.add(one["id"])
-        return found
-
-    return check
+    return js.distinct_in("id", js.list_of(js.record({"id": _NAME, **shape}), most=1000))
 
 
 GRAPH: js.Shape = {
@@ -36,14 +21,14 @@ GRAPH: js.Shape = {
     "capturedAt": js.timestamp,
     "collector": js.record({"name": _NAME, "version": _NAME}),
     "complete": js.flag,
-    "projects": _projects({"language": _NAME, "sourceFingerprint": js.sha256, "complete": js.flag}),
-    "dependencies": js.list_of(_EDGE, most=20_000, unique=True),
+    "projects": _projects({"language": _NAME, "sourceFingerprint": js.claim, "complete": js.flag}),
+    "dependencies": js.list_of(_EDGE, most=20_000),
 }
 POLICY: js.Shape = {
     "format": js.one_of("architecture-policy"),
     "projects": _projects({"layer": _NAME}),
-    "layers": js.list_of(_NAME, least=1, most=128, unique=True),
-    "allowedDependencies": js.list_of(_EDGE, most=16_384, unique=True),
+    "layers": js.list_of(_NAME, most=128),
+    "allowedDependencies": js.list_of(_EDGE, most=16_384),
     "requireAcyclic": js.flag,
 }
 
@@ -81,9 +66,3 @@ def _refuse_unknown(
                 name = js.shown(one[field])
                 cause = f"`{key}[{index}].{field}` is `{name}`, which is not in `{home}`"
                 raise js.refusal(file, cause, did_you_mean(name, map(js.shown, known)))
-
-
-def fingerprint(document: object) -> str:
-    """As Checktrail takes it: of the compact JSON, with keys in their order."""
-    text = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()

@@ -64,6 +64,8 @@ def checked(value: Any, file: str, shape: Shape) -> Json:
             raise FieldError("the top level must be an object")
         if "schemaVersion" in value:  # a later format's keys are not typing mistakes
             _version(value["schemaVersion"], "schemaVersion")
+        if "format" in value and "format" in shape:  # nor are those of another kind of file
+            shape["format"](value["format"], "format")
         found: Json = record({"schemaVersion": _version, **shape})(value, "")
     except FieldError as error:
         raise refusal(file, error.cause, error.step) from None
@@ -128,6 +130,30 @@ def list_of(rule: Rule, *, least: int = 0, most: int | None = None, unique: bool
     return check
 
 
+def distinct_in(key: str, rule: Rule) -> Rule:
+    """`rule` gives a list of objects. No two of them may have the same `key`."""
+
+    def check(value: Any, field: str) -> Any:
+        first: dict[str, int] = {}
+        for index, item in enumerate(items := rule(value, field)):
+            if (earlier := first.setdefault(item[key], index)) != index:
+                cause = f"`{field}[{index}].{key}` repeats `{field}[{earlier}].{key}`"
+                raise FieldError(cause, "Change or remove one.")
+        return items
+
+    return check
+
+
+def any_object(value: Any, field: str) -> Json:
+    if not isinstance(value, dict):
+        raise FieldError(f"`{field}` must be an object")
+    return value
+
+
+def or_null(rule: Rule) -> Rule:
+    return lambda value, field: None if value is None else rule(value, field)
+
+
 def text(pattern: str | None = None, like: str = "", *, most: int = 4096) -> Rule:
     """Not blank. `like` says in words what the whole of it must match."""
 
@@ -138,6 +164,19 @@ def text(pattern: str | None = None, like: str = "", *, most: int = 4096) -> Rul
             raise FieldError(f"`{field}` may have at most {most} characters")
         if pattern and not re.fullmatch(pattern, value):
             raise FieldError(f"`{field}` is `{shown(value)}`, and must be {like or pattern}")
+        return value
+
+    return check
+
+
+def verbatim(least: int, most: int) -> Rule:
+    """Such as a piece of source, which may be all blanks."""
+
+    def check(value: Any, field: str) -> str:
+        if not isinstance(value, str) or not least <= len(value) <= most:
+            raise FieldError(f"`{field}` must be a text of {least} to {most} characters")
+        if re.search("[\ud800-\udfff]", value):
+            raise FieldError(f"`{field}` holds half of a surrogate pair", "Remove it.")
         return value
 
     return check
@@ -206,3 +245,4 @@ def one_of(*choices: str) -> Rule:
 
 
 sha256 = text("[0-9a-f]{64}", "a SHA-256 digest: 64 digits, 0-9 and a-f")
+claim = verbatim(0, 4096)  # another tool's fingerprint, which nothing here can verify

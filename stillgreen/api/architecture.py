@@ -13,6 +13,7 @@ from stillgreen.cas.errors import InputError
 from stillgreen.graph.architecture import documents
 from stillgreen.graph.architecture.judge import judged
 from stillgreen.graph.architecture.model import Policy
+from stillgreen.graph.checktrail.hashing import sha256_of
 from stillgreen.graph.checktrail.strict_json import shown
 from stillgreen.graph.input_file import read_json
 from stillgreen.graph.root import CONFIG, checked_root
@@ -72,7 +73,7 @@ def of_supplied(root: str, graph: str, policy: str, label: str = "--{}") -> Answ
     document = read_json(root, graph, label.format("input"), documents.GRAPH)
     capture = documents.capture_from(document, f"{label.format('input')}: {shown(graph)}")
     rules, _, digest = _read_policy(root, policy, label)
-    return Answer(judged(capture, rules), documents.fingerprint(document), digest)
+    return Answer(judged(capture, rules), sha256_of(document), digest)
 
 
 def of_workspace(session: "Session", policy: str | None, label: str = "--{}") -> Answer:
@@ -102,8 +103,8 @@ def of_workspace(session: "Session", policy: str | None, label: str = "--{}") ->
     problems = (project.problem for project in plan.problems if project.problem)
     return Answer(
         found,
-        documents.fingerprint(graph),
-        given[2] if given else documents.fingerprint(data["policy"]),
+        sha256_of(graph),
+        given[2] if given else sha256_of(data["policy"]),
         data["checks"],
         (*plan.warnings, *problems, *workspace.warnings),
     )
@@ -113,4 +114,4 @@ def _read_policy(root: str, name: str, label: str) -> tuple[Policy, str, str]:
     """With what errors call it, and its fingerprint."""
     document = read_json(root, name, label.format("policy"), documents.POLICY)
     subject = f"{label.format('policy')}: {shown(name)}"
-    return documents.policy_from(document, subject), subject, documents.fingerprint(document)
+    return documents.policy_from(document, subject), subject, sha256_of(document)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from stillgreen.actions.mutation.experiment import Experimenter
 from stillgreen.actions.mutation.model import Experiment
-from stillgreen.actions.mutation.recipe import read_recipe
+from stillgreen.actions.mutation.recipe import FLAT, WORKSPACE, read_recipe
 from stillgreen.api.asking import check_trust, request_of
 from stillgreen.api.opening import Place, open_workspace
+from stillgreen.cas.errors import InputError
 from stillgreen.reports.mutation import experiment_document
 
 if TYPE_CHECKING:
@@ -68,5 +69,9 @@ def mutate(
         run_timeout=run_timeout,
     )
     recipe = read_recipe(workspace.root, os.fspath(input), "--input")
+    if recipe.is_flat and allow_env:
+        raise InputError(
+            f'--allow-env: the profile "{FLAT}" takes no variable. Set `profile` to "{WORKSPACE}".'
+        )
     experimenter = Experimenter(workspace, request, recipe)
     return MutationReport(experimenter.run(_progress, cancelled or bool))

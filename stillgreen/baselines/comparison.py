@@ -14,6 +14,7 @@ from stillgreen.baselines.reported import Check, checks_in, is_source_verified, 
 from stillgreen.cas import codec
 from stillgreen.cas.codec import Json
 from stillgreen.cas.errors import InputError
+from stillgreen.graph.checktrail.hashing import sha256_of
 
 State = Literal["matched", "stale", "expired", "changed", "unverified"]
 Outcome = Literal["passed", "failed", "incomplete"]
@@ -119,7 +120,7 @@ def _by_line(found: Comparison, document: Json, now: float) -> None:
         found.entries.append(Held(entry["id"], state, count, address, told))
     known = {entry.id for entry in found.entries}
     found.new = [one for one in current if one.id not in known and found.checks[one.check].matters]
-    found.current, found.fingerprint = len(current), checktrail.hash_of(document)
+    found.current, found.fingerprint = len(current), sha256_of(document)
     needed = checktrail.limits_of(document["entries"])
     found.limit_exceeded = bool(checktrail.exceeded(needed, document["limits"]))
 
@@ -148,14 +149,14 @@ def _by_text(found: Comparison, baseline: Baseline, texts: Texts, now: float) ->
                 if position not in one.pairs
             ]
         found.current += len(one.found)
-    found.fingerprint = checktrail.hash_of(codec.loads(written(baseline)))
+    found.fingerprint = sha256_of(codec.loads(written(baseline)))
 
 
 def _id_of(entry: Entry, twins: Counter[Entry]) -> str:
     """Counts it among `twins`."""
     known = Entry(entry.check, entry.file, entry.rule, gist(entry.message), entry.source)
     twins[known] += 1
-    return checktrail.hash_of([*known[:5], twins[known]])
+    return sha256_of([*known[:5], twins[known]])
 
 
 def _since(found: Comparison, baseline: Baseline, previous: Baseline) -> None:

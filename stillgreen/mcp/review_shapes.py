@@ -7,7 +7,6 @@ from stillgreen.review.questions import TOPICS
 
 _PATH: Json = {"type": "string", "minLength": 1, "maxLength": 1024}
 _TOPICS = _many({"type": "string", "enum": list(TOPICS)}) | {
-    "uniqueItems": True,
     "description": "Topics whose questions to ask. It may be empty.",
 }
 _FILES = _many(_PATH) | {

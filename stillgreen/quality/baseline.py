@@ -26,10 +26,6 @@ def _some(shape: js.Shape) -> js.Rule:
     return check
 
 
-def _or_null(rule: js.Rule) -> js.Rule:
-    return lambda value, field: None if value is None else rule(value, field)
-
-
 def _figures(value: Any, field: str) -> Json:
     if not isinstance(value, dict):
         raise js.FieldError(f"`{field}` must be an object")
@@ -46,7 +42,7 @@ def _time(value: Any, field: str) -> str:
     return str(value)
 
 
-_DIGEST, _WORD = _or_null(js.sha256), js.text(most=64)
+_DIGEST, _WORD = js.or_null(js.sha256), js.text(most=64)
 _MEASURE = {
     "id": _WORD,
     "complete": js.flag,
@@ -61,7 +57,7 @@ _REPORT = {
     "current": js.flag,
     "policyDigest": _DIGEST,
     "environment": _some(dict.fromkeys(("os", "osVersion", "architecture", "python"), _WORD)),
-    "source": _some({"commit": _or_null(_COMMIT), "digest": _DIGEST, "finalDigest": _DIGEST}),
+    "source": _some({"commit": js.or_null(_COMMIT), "digest": _DIGEST, "finalDigest": _DIGEST}),
     "measures": js.list_of(_some(_MEASURE), most=256),
 }
 

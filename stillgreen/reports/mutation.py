@@ -109,6 +109,8 @@ def write_experiment(page: Page, experiment: Experiment) -> None:
 def _rows(trial: Trial, detailed: bool) -> Iterator[list[Span]]:
     addresses = column([part.address for part in trial.checks])
     for address, part in zip(addresses, trial.checks, strict=True):
+        if trial.reason == part.reason.replace("It", part.address, 1):  # it is shown above
+            continue
         said = f"killed it with {plural(len(part.killed_by), 'test')}" if part.killed_by else None
         yield [address, said or part.reason, (" (cached)" * (part.origin == "cache"), "dim")]
         for name in part.killed_by if detailed else part.killed_by[:_SHOWN_NAMES]:

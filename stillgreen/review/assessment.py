@@ -1,8 +1,5 @@
 """What a reviewer said of a context. A message names a field, and never repeats its text."""
 
-import re
-from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 from stillgreen.cas import codec
@@ -10,6 +7,7 @@ from stillgreen.cas.codec import Json
 from stillgreen.graph import input_file
 from stillgreen.graph.checktrail import strict_json as js
 from stillgreen.review.context import MOST_FILES, digest, source_path
+from stillgreen.review.sources import MOST_FILE_BYTES
 
 MOST_BYTES = 256 << 10
 USAGE = ("inputTokens", "outputTokens", "elapsedMs", "costUSD")
@@ -20,70 +18,46 @@ _REVIEWERS = {
 }
 
 
-def _or_null(rule: js.Rule) -> js.Rule:
-    return lambda value, field: None if value is None else rule(value, field)
-
-
-def _characters(least: int, most: int) -> js.Rule:
-    """Unlike `js.text`, it may be blank."""
-
-    def check(value: Any, field: str) -> str:
-        if not isinstance(value, str) or not least <= len(value) <= most:
-            raise js.FieldError(f"`{field}` must be a text of {least} to {most} characters")
-        if re.search("[\ud800-\udfff]", value):
-            raise js.FieldError(f"`{field}` must be UTF-8 text")
-        return value
-
-    return check
-
-
-def _time(value: Any, field: str) -> str:
-    with suppress(TypeError, ValueError):
-        if datetime.fromisoformat(value).tzinfo:
-            return str(value)
-    raise js.FieldError(f"`{field}` must be a time with its zone, such as 2026-01-31T09:30:00Z")
-
-
-def _cost(value: Any, field: str) -> float:
-    if isinstance(value, bool) or not (isinstance(value, int | float) and 0 <= value <= 10**6):
-        raise js.FieldError(f"`{field}` must be null, or a number from 0 to 1000000")
+def _amount(value: Any, field: str) -> float:
+    if isinstance(value, bool) or not (isinstance(value, int | float) and 0 <= value <= 10**9):
+        raise js.FieldError(f"`{field}` must be null, or a number from 0 to 1000000000")
     return value
 
 
 def reviewer(value: Any, field: str) -> Json:
-    if not isinstance(value, dict):
-        raise js.FieldError(f"`{field}` must be an object")
     kind = js.one_of(*_REVIEWERS)
-    shape = _REVIEWERS[kind(value.get("kind"), f"{field}.kind")]
+    shape = _REVIEWERS[kind(js.any_object(value, field).get("kind"), f"{field}.kind")]
     checked: Json = js.record({"kind": kind, **shape})(value, field)
     return checked
 
 
-_COUNT, _LINE = _or_null(js.whole_number(0, 10**9)), js.whole_number(1, 10**9)
+_COUNT, _LINE = js.or_null(js.whole_number(0, 10**9)), js.whole_number(1, 10**9)
+_AMOUNT = js.or_null(_amount)
 CITATION = {
     "file": source_path,
     "startLine": _LINE,
     "endLine": _LINE,
-    "quote": _characters(1, 2048),
+    "quote": js.verbatim(1, MOST_FILE_BYTES),
 }
 _OBSERVATION = {
     "id": js.text(most=128),
     "severity": js.one_of("suggestion", "concern"),
     "claim": js.text(),
-    "citations": js.list_of(js.record(CITATION), least=1, most=8),
+    "citations": js.list_of(js.record(CITATION), most=64),
 }
 _FILE = {
     "path": source_path,
     "disposition": js.one_of("reviewed", "not-reviewed"),
-    "note": _characters(0, 1024),
+    "note": js.verbatim(0, 4096),
 }
+_USAGE = dict(zip(USAGE, (_COUNT, _COUNT, _AMOUNT, _AMOUNT), strict=True))
 _ASSESSMENT = {
     "contextDigest": digest,
-    "createdAt": _time,
+    "createdAt": js.timestamp,
     "reviewer": reviewer,
-    "usage": _or_null(js.record(dict.fromkeys(USAGE, _COUNT) | {"costUSD": _or_null(_cost)})),
-    "files": js.list_of(js.record(_FILE), most=MOST_FILES),
-    "observations": js.list_of(js.record(_OBSERVATION), most=64),
+    "usage": js.or_null(js.record(_USAGE)),
+    "files": js.distinct_in("path", js.list_of(js.record(_FILE), most=MOST_FILES)),
+    "observations": js.distinct_in("id", js.list_of(js.record(_OBSERVATION), most=64)),
 }
 
 
@@ -103,12 +77,6 @@ def _verify(assessment: Json, context: Json) -> None:
     if assessment["contextDigest"] != context["contextDigest"]:
         step = "Name the context that was reviewed, or review this one."
         raise js.FieldError("`contextDigest` is that of another context", step)
-    for listing, key in (("files", "path"), ("observations", "id")):
-        values = [one[key] for one in assessment[listing]]
-        for index, value in enumerate(values):
-            if (first := values.index(value)) < index:
-                cause = f"`{listing}[{index}].{key}` repeats that of `{listing}[{first}]`"
-                raise js.FieldError(cause, "Change or remove one.")
     named = {f"files[{index}].path": one["path"] for index, one in enumerate(assessment["files"])}
     for index, observation in enumerate(assessment["observations"]):
         for number, citation in enumerate(observation["citations"]):

@@ -11,8 +11,9 @@ from stillgreen.cas.digest import is_digest
 from stillgreen.cas.errors import InputError
 from stillgreen.graph import input_file
 from stillgreen.graph.checktrail import strict_json as js
+from stillgreen.graph.checktrail.hashing import sha256_of
 from stillgreen.review.fingerprint import fingerprint_of, is_paperwork
-from stillgreen.review.guidance import TOPIC_LIST, guidance_document, sha256_of
+from stillgreen.review.guidance import TOPIC_LIST, guidance_document
 from stillgreen.review.sources import MOST_FILE_BYTES, UnfitError, text_of
 
 MOST_FILES, MOST_BYTES = 16, 128 << 10
@@ -36,11 +37,11 @@ _RANKS = {key: rank for rank, key in enumerate(_KEYS.split())}
 
 def source_path(value: Any, field: str) -> str:
     """The message leaves the value out: a reviewer may have put prose there."""
-    found: str = js.text(most=1024)(value, field)
+    found: str = js.text(most=1024)(value, field).removeprefix("./")
     if re.search(r"[\0-\x1f\\]", found) or {"", ".", ".."}.intersection(found.split("/")):
         raise js.FieldError(
             f"`{field}` must be a path from the root, and inside it",
-            "Write it without `..`, `./`, a backslash, a control code or a slash at either end.",
+            "Write it without `..`, a backslash, a control code or a slash at either end.",
         )
     return found
 
@@ -66,12 +67,6 @@ def _false(value: Any, field: str) -> bool:
     return False
 
 
-def _object(value: Any, field: str) -> Json:
-    if not isinstance(value, dict):
-        raise js.FieldError(f"`{field}` must be an object")
-    return value
-
-
 SELECTION = {
     "files": js.list_of(source_path, least=1, most=MOST_FILES, unique=True),
     "topics": TOPIC_LIST,
@@ -85,7 +80,7 @@ _CONTEXT = {
     "sourceTrust": js.one_of("untrusted-source-text"),
     "selection": js.record({"schemaVersion": js.whole_number(1, 1), **SELECTION}),
     "instructions": js.text(most=16384),
-    "guidance": _object,  # another release asks other questions; the digest covers them
+    "guidance": js.any_object,  # another release asks other questions; the digest covers them
     "files": js.list_of(_FILE, least=1, most=MOST_FILES),
     "contextDigest": digest,
 }
@@ -121,7 +116,7 @@ def context_of(workspace: Workspace, names: Sequence[str], topics: Sequence[str]
         "selection": {
             "schemaVersion": js.VERSION,
             "files": [one["path"] for one in files],
-            "topics": sorted(TOPIC_LIST(list(topics), "topics")),
+            "topics": sorted(set(TOPIC_LIST(list(topics), "topics"))),
         },
         "instructions": INSTRUCTIONS,
         "guidance": guidance_document((), topics, detailed=True),

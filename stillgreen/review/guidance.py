@@ -1,12 +1,11 @@
 """The questions that some checks or topics raise."""
 
-import hashlib
-import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from stillgreen.cas.codec import Json
 from stillgreen.graph.checktrail import strict_json as js
+from stillgreen.graph.checktrail.hashing import sha256_of
 from stillgreen.reports.document import HEADER
 from stillgreen.review.questions import TOPICS, VERSION
 
@@ -14,15 +13,8 @@ if TYPE_CHECKING:
     from stillgreen.actions.session import Session
 
 TOPIC = js.one_of(*TOPICS)
-TOPIC_LIST = js.list_of(TOPIC, unique=True)
-_CHECK = js.text("[a-z0-9][a-z0-9.-]*", "a check's ID, such as python.pytest", most=128)
-INPUT = {"checks": js.list_of(_CHECK, most=100, unique=True), "topics": TOPIC_LIST}
-
-
-def sha256_of(document: object) -> str:
-    """Of the text that JavaScript's JSON.stringify gives, so that others can check it."""
-    text = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+TOPIC_LIST = js.list_of(TOPIC)
+INPUT = {"checks": js.list_of(js.text(most=256), most=1000), "topics": TOPIC_LIST}
 
 
 def checks_in(session: "Session") -> set[str]:

@@ -51,6 +51,9 @@ def analysed(edges, bans=(), acyclic=True):
         (graph(TWO, complete=False), policy(TWO), 2, []),
         (graph(TWO, partial=["lib"]), policy(TWO), 2, []),
         (graph(["app"]), policy(TWO), 2, []),
+        (graph(TWO, "app>lib app>lib"), policy(TWO, "top>low top>low"), 0, []),
+        (graph([]), policy({}), 2, []),
+        (graph(TWO), policy({}), 2, []),
         (graph(TWO, "app>lib"), policy({"app": "top", "l*": "low"}), 2, []),
         (graph(TWO, "lib>app", complete=False), policy(TWO), 1, ["lib>app"]),
     ],
@@ -62,6 +65,7 @@ def test_outcomes(judge, given, rules, code, broken):
 
 def test_the_fields_are_checktrails(judge):
     given = graph(["app", "lib", "né"], "lib>app app>lib app>né", partial=["lib"])
+    given["projects"][0]["sourceFingerprint"] = "anything"
     rules = policy(TWO | {"gone": "low"}, "top>low")
     report = judge(given, rules)
     summary, whole = report.to_json(), report.to_json(detailed=True)
@@ -98,12 +102,10 @@ def test_the_fields_are_checktrails(judge):
     [
         ({"schemaVersion": 2}, {}, "--input: g.json: `schemaVersion`"),
         ({"capturedAt": "soon"}, {}, "`capturedAt`"),
-        ({"projects": []}, {}, "`projects` has 0"),
         (graph(["app", "app"]), {}, r"`projects\[1\].id` repeats"),
         (graph(map(str, range(1001))), {}, "at most 1000"),
-        (graph(TWO, "app>lib app>lib"), {}, r"`dependencies\[1\]` repeats"),
         (graph(TWO, "app>lob"), {}, r"`dependencies\[0\].producer` is `lob`.*mean `lib`"),
-        ({}, {"format": "dependency-graph"}, "--policy: p.json: `format`"),
+        ({}, graph(TWO), "--policy: p.json: `format`"),
         ({}, {"layers": ["top"]}, r"`projects\[1\].layer` is `low`"),
         ({}, policy(TWO, "top>mid"), r"`allowedDependencies\[0\].producer`"),
         ({}, {"requireAcyclic": 1}, "`requireAcyclic`"),

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from jsonschema import validate
@@ -154,6 +155,7 @@ def test_our_format_follows_a_rename_and_does_not_grow_by_it(tmp_path, compare):
     ("document", "told"),
     [
         (FAILED_TEST, "tests cannot be waived"),
+        (report({"id": "python.pytest"}), "tests cannot be waived"),
         (UNKNOWN_TOOL, "not conclusive"),
         (report({"findingsComplete": False}), "may not be whole"),
         (
@@ -178,7 +180,7 @@ def test_a_report_that_gives_no_baseline(create, document, told):
         (lambda entries: entries[0].update(line=3), r"entries\[0\].id` is not the hash"),
         (lambda entries: entries.append(entries[0]), r"entries\[1\].id` repeats"),
         (lambda entries: entries[0].update(file="../a.js"), r"entries\[0\].file"),
-        (lambda entries: entries[0].update(expiresAt="2099-01-01"), r"entries\[0\].expiresAt"),
+        (lambda entries: entries[0].update(expiresAt="2099-02-30"), r"entries\[0\].expiresAt"),
         (lambda entries: entries[0].pop("owner"), r"entries\[0\].owner` is missing"),
         (lambda entries: entries.extend(entries * 10_000), "at most 10000"),
     ],
@@ -187,3 +189,10 @@ def test_a_malformed_baseline(create, compare, change, told):
     change((made := create())["entries"])
     with pytest.raises(stillgreen.InputError, match=f"--baseline: b.json.*{told}"):
         compare(REPORT, made)
+
+
+@pytest.mark.parametrize(("zone", "expired"), [("Z", 0), ("+05:00", 1), ("-05:00", 0), ("", 0)])
+def test_an_expiry_may_have_a_zone(create, compare, zone, expired):
+    soon = datetime.now(UTC) + timedelta(hours=2)
+    (made := create())["entries"][0]["expiresAt"] = f"{soon:%Y-%m-%dT%H:%M:%S}{zone}"
+    assert compare(REPORT, made)[0] == ("failed" if expired else "passed")

@@ -6,6 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import stillgreen
+from stillgreen.actions.mutation.recipe import read_recipe
 from support.mutants import mutate, recipe_of, rulings
 from support.schemas import published
 from support.shell import ShellRepo
@@ -33,8 +34,8 @@ def repo(tmp_path):
         ({"mutations": [ONE | {"replacement": None}]}, "mutations[0].replacement"),
         ({"mutations": [ONE | {"line": 1}]}, "mutations[0].line"),
         (FLAT | {"mutations": [ONE | {"id": f"m{n}"} for n in range(9)]}, "mutations"),
-        (FLAT | {"mutations": [ONE | {"id": "A"}]}, "mutations[0].id"),
-        (FLAT | {"mutations": [ONE | {"expected": "x" * 4097}]}, "mutations[0].expected"),
+        ({"mutations": [ONE | {"file": "./../x.js"}]}, "mutations[0].file"),
+        ({"mutations": [ONE | {"id": ""}]}, "mutations[0].id"),
     ],
 )
 def test_the_reader_names_the_field_and_the_schema_agrees(repo, change, field):
@@ -43,6 +44,13 @@ def test_the_reader_names_the_field_and_the_schema_agrees(repo, change, field):
     assert validator.is_valid(good)
     assert not validator.is_valid(good | change)
     assert f"`{field}`" in refusal(repo, json.dumps(good | change))
+
+
+def test_free_spellings(tmp_path):
+    given = {"schemaVersion": 1, "mutations": [ONE | {"id": "Add_1 b", "file": "./a/x.js"}]} | FLAT
+    Draft202012Validator(published("mutation-recipe")).validate(given)
+    (tmp_path / "r.json").write_text(json.dumps(given))
+    assert read_recipe(str(tmp_path), "r.json", "").mutations == (("Add_1 b", "a/x.js", "1", "2"),)
 
 
 def refusal(repo, text, **options):
@@ -59,6 +67,7 @@ def test_what_else_is_refused(repo):
     assert "`mutations[1].id` repeats" in refusal(repo, json.dumps(twice))
     assert "--trust-project" in refusal(repo, recipe_of(one), trust_project=False)
     assert "workspace-tests" in refusal(repo, recipe_of(one, "node-flat-tests"))
+    assert "--allow-env" in refusal(repo, recipe_of(one, "node-flat-tests"), allow_env=["HOME"])
     repo.script("true", task="lint")
     assert "no test check" in refusal(repo, recipe_of(one), checks=["lint"])
 

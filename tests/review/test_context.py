@@ -19,7 +19,7 @@ def refusal(repo, *files, **options):
 def test_the_digests_can_be_checked_by_anyone(repo):
     context = repo.context(files=["a/sum.py", "a/other.py"], topics=["test-lifecycle"])
     hold("review-context", context)
-    assert context == repo.context(files=["a/other.py", "a/sum.py"], topics=["test-lifecycle"])
+    assert context == repo.context(files=["a/other.py", "./a/sum.py"], topics=["test-lifecycle"])
     digest = hashlib.sha256(SOURCE.encode()).hexdigest()
     assert context["files"][1] == {"path": "a/sum.py", "sha256": digest, "content": SOURCE}
     assert [item["id"] for item in context["guidance"]["items"]] == ["review.test-lifecycle"]
@@ -41,7 +41,7 @@ def test_only_plain_sources_can_be_selected(repo):
     (repo.root / "out").symlink_to(repo.outside)
     os.mkfifo(repo.root / "pipe")
     odd = ["deploy", "latin.py", "wide.py", "link.py", "out/x.py", "pipe", "a", "no.py", ".git"]
-    paths = [".git/config", "../outside/x.py", str(repo.outside / "x.py"), "./a/sum.py", "a\nb"]
+    paths = [".git/config", "../outside/x.py", str(repo.outside / "x.py"), "./a/other.py", "a\nb"]
     for name in (*private, *aside, *odd, *paths, "a/other.py"):
         assert "`files[1]`" in refusal(repo, "a/other.py", name), name
     repo.git("add", "-f", "build/x.py", ".env")

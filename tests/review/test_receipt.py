@@ -2,11 +2,12 @@ import json
 import shutil
 
 import pytest
+from jsonschema import Draft202012Validator
 
 import stillgreen
-from stillgreen.review.guidance import sha256_of
+from stillgreen.graph.checktrail.hashing import sha256_of
 from support.reviews import GRANT, PAIR, SOURCE, cite, observation
-from support.schemas import hold
+from support.schemas import hold, published
 
 
 def refusal(repo):
@@ -142,6 +143,18 @@ def test_another_tools_context_is_read_and_stale(repo):
     assert (repo.receipt().freshness, repo.receipt().matched) == ("stale", 1)
 
 
+def test_free_spellings(repo):
+    repo.context()
+    usage = repo.assess()["usage"] | {"elapsedMs": 1.5}
+    observations = [
+        observation(id="bare") | {"citations": []},
+        observation(cite(file="./a/sum.py")),
+    ]
+    given = repo.assess(createdAt="2026-01-31T09:30:00", usage=usage, observations=observations)
+    Draft202012Validator(published("review-assessment")).validate(given)
+    assert repo.receipt().to_json()["citations"] == {"matched": 1, "unmatched": 0}
+
+
 def test_a_bad_assessment_is_refused_by_field(repo):
     repo.context()
     file, usage = repo.assess()["files"][0], repo.assess()["usage"]
@@ -149,7 +162,6 @@ def test_a_bad_assessment_is_refused_by_field(repo):
         ({"contextDigest": "0" * 64}, "`contextDigest` is that of another"),
         ({"contextDigest": "PRIVATE"}, "`contextDigest`"),
         ({"createdAt": "PRIVATE"}, "`createdAt`"),
-        ({"createdAt": "2026-01-31T09:30:00"}, "`createdAt`"),
         ({"reviewer": {"kind": "model", "name": "PRIVATE"}}, "`reviewer.name`"),
         ({"reviewer": {"kind": ["human"]}}, "`reviewer.kind`"),
         ({"usage": usage | {"costUSD": float("nan")}}, "`usage.costUSD`"),
@@ -159,7 +171,7 @@ def test_a_bad_assessment_is_refused_by_field(repo):
         ({"files": [file | {"path": "PRIVATE"}]}, "`files[0].path`"),
         ({"observations": [observation(), observation()]}, "`observations[1].id`"),
         ({"observations": [observation(id=str(n)) for n in range(65)]}, "at most 64"),
-        ({"observations": [observation() | {"citations": []}]}, "[0].citations`"),
+        ({"observations": [observation() | {"citations": None}]}, "[0].citations`"),
         ({"observations": [observation(cite(file="a/test.sh"))]}, "citations[0].file`"),
         ({"observations": [observation(cite(2, 1))]}, "citations[0].endLine`"),
         ({"observations": [observation(cite(0, 1))]}, "citations[0].startLine`"),
