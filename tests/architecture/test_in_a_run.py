@@ -40,7 +40,7 @@ def test_an_undeclared_read_fails_the_run_that_first_saw_it(shell):
     shell.write("core/lib", "# Removed\n")
     assert judge(shell).violations[0].steps[0].outdated
     assert (shell.run()[OURS]["origin"], state(shell)) == ("cache", "green")
-    clone = shutil.copytree(shell.root, shell.outside / "clone", symlinks=True)
+    clone = shutil.copytree(shell.root, shell.root.with_name("clone"), symlinks=True)
     assert state(shell, clone) == "green"
 
 
