@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from stillgreen.graph.external.bundle import Bundle
 
 FORMAT = 1
-TASKS = ("test", "lint", "typecheck", "build")
+TASKS = ("test", "lint", "typecheck", "build", "quality")
 REPORT_TASKS = {"junit": "test", "tap": "test", "sarif": "lint"}
 
 
