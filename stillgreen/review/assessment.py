@@ -2,20 +2,15 @@
 
 from typing import Any
 
+from stillgreen.actions.review.fields import CITATION, digest, reviewer, source_path
 from stillgreen.cas import codec
 from stillgreen.cas.codec import Json
 from stillgreen.graph import input_file
 from stillgreen.graph.checktrail import strict_json as js
-from stillgreen.review.context import MOST_FILES, digest, source_path
-from stillgreen.review.sources import MOST_FILE_BYTES
+from stillgreen.review.context import MOST_FILES
 
 MOST_BYTES = 256 << 10
 USAGE = ("inputTokens", "outputTokens", "elapsedMs", "costUSD")
-_NAME = js.text(most=256)
-_REVIEWERS = {
-    "human": {"name": _NAME},
-    "model": {"provider": _NAME, "model": _NAME, "version": _NAME},
-}
 
 
 def _amount(value: Any, field: str) -> float:
@@ -24,21 +19,8 @@ def _amount(value: Any, field: str) -> float:
     return value
 
 
-def reviewer(value: Any, field: str) -> Json:
-    kind = js.one_of(*_REVIEWERS)
-    shape = _REVIEWERS[kind(js.any_object(value, field).get("kind"), f"{field}.kind")]
-    checked: Json = js.record({"kind": kind, **shape})(value, field)
-    return checked
-
-
-_COUNT, _LINE = js.or_null(js.whole_number(0, 10**9)), js.whole_number(1, 10**9)
+_COUNT = js.or_null(js.whole_number(0, 10**9))
 _AMOUNT = js.or_null(_amount)
-CITATION = {
-    "file": source_path,
-    "startLine": _LINE,
-    "endLine": _LINE,
-    "quote": js.verbatim(1, MOST_FILE_BYTES),
-}
 _OBSERVATION = {
     "id": js.text(most=128),
     "severity": js.one_of("suggestion", "concern"),

@@ -5,16 +5,16 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from stillgreen.actions.review.fields import digest, source_path
+from stillgreen.actions.review.fingerprint import fingerprint_of, is_paperwork
+from stillgreen.actions.review.sources import MOST_FILE_BYTES, UnfitError, text_of
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas.codec import Json
-from stillgreen.cas.digest import is_digest
 from stillgreen.cas.errors import InputError
 from stillgreen.graph import input_file
 from stillgreen.graph.checktrail import strict_json as js
 from stillgreen.graph.checktrail.hashing import sha256_of
-from stillgreen.review.fingerprint import fingerprint_of, is_paperwork
 from stillgreen.review.guidance import TOPIC_LIST, guidance_document
-from stillgreen.review.sources import MOST_FILE_BYTES, UnfitError, text_of
 
 MOST_FILES, MOST_BYTES = 16, 128 << 10
 INSTRUCTIONS = (
@@ -33,24 +33,6 @@ _KEYS = """schemaVersion format engineVersion channel provenance catalogueDigest
     sourceFingerprint sourceTrust selection instructions guidance selectionBasis context items files
     checks topics id version title url triggers questions references matched path sha256 content"""
 _RANKS = {key: rank for rank, key in enumerate(_KEYS.split())}
-
-
-def source_path(value: Any, field: str) -> str:
-    """The message leaves the value out: a reviewer may have put prose there."""
-    found: str = js.text(most=1024)(value, field).removeprefix("./")
-    if re.search(r"[\0-\x1f\\]", found) or {"", ".", ".."}.intersection(found.split("/")):
-        raise js.FieldError(
-            f"`{field}` must be a path from the root, and inside it",
-            "Write it without `..`, a backslash, a control code or a slash at either end.",
-        )
-    return found
-
-
-def digest(value: Any, field: str) -> str:
-    """Its message too leaves the value out."""
-    if not (isinstance(value, str) and is_digest(value)):
-        raise js.FieldError(f"`{field}` must be a digest: 64 digits, 0-9 and a-f")
-    return value
 
 
 def _content(value: Any, field: str) -> str:

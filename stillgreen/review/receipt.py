@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from stillgreen.actions.review.fields import Mismatch, mismatch_of
+from stillgreen.actions.review.fingerprint import has_fingerprint
+from stillgreen.actions.review.sources import UnfitError, text_of
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas.codec import Json
 from stillgreen.review.assessment import read_assessment
 from stillgreen.review.context import read_context
-from stillgreen.review.fingerprint import has_fingerprint
-from stillgreen.review.sources import UnfitError, text_of
 
 Freshness = Literal["current", "stale"]
 State = Literal["unchanged", "changed", "unavailable"]
-Mismatch = Literal["past-the-end", "other-lines", "not-whole-lines", "not-found"]
 
 
 class ReviewedFile(NamedTuple):
@@ -89,24 +89,3 @@ def _state(workspace: Workspace, path: str, text: str) -> State:
         return "unchanged" if text_of(workspace, path) == text else "changed"
     except UnfitError:
         return "unavailable"
-
-
-def lines_of(text: str) -> list[str]:
-    """As Git counts them: only a line feed ends one. A BOM and a CR before it are no part."""
-    lines = text.removeprefix("\ufeff").removesuffix("\n").split("\n") if text else []
-    return [line.removesuffix("\r") for line in lines]
-
-
-def mismatch_of(text: str, citation: Json) -> Mismatch | None:
-    lines = lines_of(text)
-    quote = citation["quote"]
-    quoted = lines_of(quote + "\n")
-    if citation["endLine"] > len(lines):
-        return "past-the-end"
-    cited = slice(citation["startLine"] - 1, citation["endLine"])
-    if lines[cited] in (quoted, lines_of(quote)):  # without its last newline, or with it
-        return None
-    whole, part = "\n".join(("", *lines, "")), "\n".join(quoted)
-    if f"\n{part}\n" in whole:
-        return "other-lines"
-    return "not-whole-lines" if part in whole else "not-found"

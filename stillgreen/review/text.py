@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
+from stillgreen.actions.review.fields import Mismatch, lines_of
 from stillgreen.actions.verdict import plural
 from stillgreen.cas.codec import Json
 from stillgreen.reports.page import Page, Span, column
 from stillgreen.review.documents import NEEDS_GRANT
 from stillgreen.review.readers import Seen
-from stillgreen.review.receipt import Mismatch, Review, lines_of
+from stillgreen.review.receipt import Review
 
 _MISMATCHES: dict[Mismatch, str] = {
     "past-the-end": "the file has fewer lines",

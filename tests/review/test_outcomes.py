@@ -4,7 +4,7 @@ import pytest
 from jsonschema import validate
 
 from stillgreen import InputError
-from stillgreen.review.outcomes import check
+from stillgreen.actions.review.outcomes import check
 from support.reviews import cite
 from support.schemas import published
 

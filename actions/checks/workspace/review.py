@@ -26,7 +26,8 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
         reason = f"There is no {settings.file}. Have a reviewer write it."
         blocked = not_run("unavailable", "review-missing", reason)
     for check, axis in REVIEWS.items():
-        command = own.command("stillgreen.review.outcomes", f"stillgreen quality --checks {check}")
+        native = f"stillgreen quality --checks {check}"
+        command = own.command("stillgreen.actions.review.outcomes", native)
         yield Action(
             id=check,
             task="quality",

@@ -6,6 +6,7 @@ Those are known by their content. They are written after the digest is taken, un
 import os
 from collections.abc import Collection
 
+from stillgreen.actions.review.sources import is_set_aside
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas import codec
 from stillgreen.cas import facts as f
@@ -13,7 +14,6 @@ from stillgreen.cas.atomic import open_regular
 from stillgreen.cas.digest import digest_of, digest_of_texts
 from stillgreen.graph.checktrail.inventory import is_left_out
 from stillgreen.graph.input_file import MOST_BYTES
-from stillgreen.review.sources import is_set_aside
 
 _SAVED_AS = (".json", ".txt", ".log", ".out")
 _REQUESTS = ({"schemaVersion", "files", "topics"}, {"schemaVersion", "checks", "topics"})

@@ -8,16 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from stillgreen.actions.model import REVIEWS
+from stillgreen.actions.review.fields import CITATION, digest, mismatch_of, reviewer
+from stillgreen.actions.review.fingerprint import has_fingerprint
+from stillgreen.actions.review.sources import UnfitError, text_of
 from stillgreen.actions.verdict import Finding, Verdict, not_run, plural
 from stillgreen.actions.workspace import Workspace
 from stillgreen.cas.codec import Json
 from stillgreen.graph import input_file
 from stillgreen.graph.checktrail import strict_json as js
-from stillgreen.review.assessment import CITATION, reviewer
-from stillgreen.review.context import digest
-from stillgreen.review.fingerprint import has_fingerprint
-from stillgreen.review.receipt import mismatch_of
-from stillgreen.review.sources import UnfitError, text_of
 
 CONTRACT = "code-quality-v1"
 _CLAIM = {"claim": js.text(), "citations": js.list_of(js.record(CITATION), least=1, most=8)}
