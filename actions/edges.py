@@ -8,7 +8,7 @@ from stillgreen.actions.model import Plan
 from stillgreen.actions.reads import Read, reads_in
 from stillgreen.actions.workspace import Workspace
 from stillgreen.graph import analysis
-from stillgreen.graph.config import load_config
+from stillgreen.graph.config_file import load_config
 from stillgreen.graph.files import Files
 from stillgreen.graph.model import Project, dependencies_of, needs_by_path
 

@@ -14,7 +14,8 @@ from stillgreen.cas import codec
 from stillgreen.cas.digest import digest_of_texts
 from stillgreen.cas.errors import InputError
 from stillgreen.cas.facts import ABSENT
-from stillgreen.graph.config import Config, check_projects, load_config
+from stillgreen.graph.config import Config
+from stillgreen.graph.config_file import check_projects, load_config
 from stillgreen.graph.discover import discover
 from stillgreen.graph.files import Files
 from stillgreen.graph.globs import is_glob, names_check

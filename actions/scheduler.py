@@ -4,11 +4,11 @@ import time
 from bisect import insort
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Protocol, cast
 
 from stillgreen.actions.model import Action
+from stillgreen.actions.precedence import precedence_of
 from stillgreen.actions.results import Result
 from stillgreen.actions.settle import UNAFFECTED, Miss, Settler
 from stillgreen.actions.verdict import Verdict, not_run
@@ -87,21 +87,8 @@ class Scheduler:
                 self._collect()
 
     def _arrange(self, actions: Sequence[Action]) -> None:
-        addresses = {action.address for action in actions}
-        needs = {a.address: addresses.intersection(a.needs) for a in actions}
-        learned = {a: addresses.intersection(self.session.history.of(a).after) for a in addresses}
-        if late := {action.address for action in actions if action.late}:
-            behind = set(late)  # what needs a late action cannot come before it
-            while more := {address for address in needs if needs[address] & behind} - behind:
-                behind |= more
-            needs |= {address: needs[address] | (addresses - behind) for address in late}
-        self._waits_for = {address: needs[address] | learned[address] for address in needs}
-        try:
-            order = list(TopologicalSorter(self._waits_for).static_order())
-        except CycleError:  # what was learned is only a hint
-            self._waits_for = needs
-            order = list(TopologicalSorter(needs).static_order())
-        self._waiting = {address: [] for address in addresses}
+        self._waits_for, order = precedence_of(actions, self.session.history)
+        self._waiting = {address: [] for address in order}
         for action in actions:
             for need in self._waits_for[action.address]:
                 self._waiting[need].append(action)

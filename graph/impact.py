@@ -12,7 +12,7 @@ from stillgreen.cas.places import is_under, join
 from stillgreen.cas.tree import Tree
 from stillgreen.graph import analysis, globs
 from stillgreen.graph.changes import Changes, changes_since
-from stillgreen.graph.config import load_config
+from stillgreen.graph.config_file import load_config
 from stillgreen.graph.discover import Discovery, discover
 from stillgreen.graph.files import Files
 from stillgreen.graph.git import UNREADABLE

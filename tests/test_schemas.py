@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 
 import stillgreen
 from stillgreen.cli.guard import run_app
-from stillgreen.graph import config
+from stillgreen.graph import config_file
 from support.repos import NodeRepo
 from support.schemas import SCHEMAS, closed, hold, published
 
@@ -107,10 +107,10 @@ def test_other_commands(name, mixed, capfd, monkeypatch, tmp_path):
 def test_the_configuration_schema_has_the_keys_that_are_read():
     schema = published("config")
     Draft202012Validator(schema).validate(tomllib.loads(CONFIG))
-    assert set(schema["properties"]) == set(config.TOP)
-    assert set(schema["properties"]["impact"]["properties"]) == set(config.IMPACT)
-    assert set(schema["$defs"]["project"]["properties"]) == set(config.PROJECT)
-    assert set(schema["$defs"]["check"]["properties"]) == set(config.CHECK)
+    assert set(schema["properties"]) == set(config_file.TOP)
+    assert set(schema["properties"]["impact"]["properties"]) == set(config_file.IMPACT)
+    assert set(schema["$defs"]["project"]["properties"]) == set(config_file.PROJECT)
+    assert set(schema["$defs"]["check"]["properties"]) == set(config_file.CHECK)
 
 
 @pytest.mark.parametrize(

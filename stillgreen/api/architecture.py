@@ -80,7 +80,7 @@ def of_workspace(session: "Session", policy: str | None, label: str = "--{}") ->
     from stillgreen.actions.architecture.inference import learned
     from stillgreen.actions.architecture.seen import seen_in
     from stillgreen.graph.architecture.survey import surveyed
-    from stillgreen.graph.config import load_config
+    from stillgreen.graph.config_file import load_config
     from stillgreen.graph.files import Files
     from stillgreen.graph.settings.architecture import TABLE, Settings
 

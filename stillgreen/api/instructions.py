@@ -72,7 +72,7 @@ def settings_in(root: str, file: str | os.PathLike[str] | None = None) -> Settin
     """Those of `[instructions]`, so that the commands and a run agree. `file` wins."""
     found = Settings()
     if os.path.lexists(f"{root}/{CONFIG}"):
-        from stillgreen.graph.config import load_config
+        from stillgreen.graph.config_file import load_config
 
         found = load_config(Files(Tree(Places(root)))).section(TABLE) or found
     if file is None:

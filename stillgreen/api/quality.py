@@ -15,7 +15,7 @@ from stillgreen.api.asking import check_trust, request_of
 from stillgreen.api.opening import Place, open_workspace, texts
 from stillgreen.api.types import CheckResult
 from stillgreen.cas.errors import InputError
-from stillgreen.graph.config import load_config
+from stillgreen.graph.config_file import load_config
 from stillgreen.graph.files import Files
 from stillgreen.quality import choosing
 from stillgreen.quality.baseline import read_baseline

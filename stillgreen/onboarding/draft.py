@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stillgreen.cas.codec import Json
 from stillgreen.graph import globs
-from stillgreen.graph.config import FORMAT
+from stillgreen.graph.config_file import FORMAT
 
 WIDTH = 100
 _COMMENTS = {

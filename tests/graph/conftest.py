@@ -6,7 +6,7 @@ import pytest
 
 from stillgreen.cas.places import Places
 from stillgreen.cas.tree import Tree
-from stillgreen.graph.config import load_config
+from stillgreen.graph.config_file import load_config
 from stillgreen.graph.discover import discover
 from stillgreen.graph.files import Files
 from stillgreen.graph.git import Git

@@ -1,7 +1,7 @@
 import pytest
 
 from stillgreen.cas.errors import InputError
-from stillgreen.graph.config import check_projects
+from stillgreen.graph.config_file import check_projects
 
 TEXT = """
 [projects."libs/*"]

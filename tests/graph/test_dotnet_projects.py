@@ -7,7 +7,7 @@ import pytest
 import stillgreen
 from stillgreen.cas.places import Places
 from stillgreen.cas.tree import Tree
-from stillgreen.graph.config import load_config
+from stillgreen.graph.config_file import load_config
 from stillgreen.graph.discover import discover
 from stillgreen.graph.files import Files
 from stillgreen.graph.git import Git
