@@ -55,7 +55,8 @@ def _turn(action: Action) -> tuple[bool, bool]:
 
 
 def _after_the_rest(one: "Forecast", found: dict[str, "Forecast"]) -> "Forecast":
-    first = next((address for address, other in found.items() if other.decision == "run"), None)
+    before = filter(found.__contains__, one.action.needs) if one.action.derived else found
+    first = next((address for address in before if found[address].decision == "run"), None)
     if first is None or one.decision not in ("run", "cached"):
         return one
     reason = f"{first} runs first; what this takes from the results decides whether it hits."

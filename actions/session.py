@@ -22,7 +22,6 @@ from stillgreen.graph.head import head_commit
 
 if TYPE_CHECKING:
     from stillgreen.actions.observer.journal import Journal
-    from stillgreen.actions.results import Result
     from stillgreen.actions.run_folder import RunFolder
     from stillgreen.actions.sharing.cache import SharedCache
     from stillgreen.actions.supervisor.messages import Setup
@@ -169,6 +168,8 @@ class Session:
 
     def obstacle(self, action: Action) -> Verdict | None:
         """What keeps it from running, as far as is known beforehand."""
+        if action.taken and action.blocked:  # its adapter has answered for it
+            return action.blocked
         if action.skip is not None:
             return not_run("skipped", "switched-off", f"Switched off: {action.skip}")
         if action.blocked:

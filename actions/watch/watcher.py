@@ -164,7 +164,7 @@ class Watcher:
                         self._wake,
                         self._view.changed,
                     )
-                    scheduler.results = self._results
+                    scheduler.results = session.results = self._results
                     results = self._settle(scheduler, held)
             finally:
                 workspace.try_writing(session.history.save)

@@ -9,6 +9,7 @@ from stillgreen.actions.model import Action
 from stillgreen.actions.records import Record
 from stillgreen.actions.session import Session
 from stillgreen.actions.settle import RETRIED, UNOBSERVED
+from stillgreen.actions.verdict import Verdict
 from stillgreen.cas.atomic import DamagedError
 from stillgreen.evidence.changes import Comparer
 from stillgreen.evidence.model import CheckStatus, Recorded, State
@@ -44,6 +45,8 @@ class Judge:
         if obstacle := session.obstacle(action):
             state = self._unproven(action) if action.skip is None else "skipped"
             return _status(action, state, None, obstacle.reason), None
+        if action.derived and (answer := session.bound(action).blocked):
+            return self._answered(action, answer), None
         key, found = find(session, action)
         if session.request.require_observed and key.basis == "declared":
             return _status(action, self._unproven(action), None, UNOBSERVED.reason), None
@@ -67,6 +70,13 @@ class Judge:
             reason = f"Its last result was `{verdict.status}`. {verdict.reason}"
             status = _status(action, "stale", record, reason)
         return self._compared(replace(status, flaky=found.is_flaky), action, key, found), None
+
+    def _answered(self, action: Action, answer: Verdict) -> CheckStatus:
+        """Its adapter answers for it without a run, so no record will ever speak for it."""
+        states: dict[str, State] = {"skipped": "skipped", "unaffected": "unaffected"}
+        is_waiting = answer.code == "needs-failed"  # the need is named, with its state
+        state = states.get(answer.status) or self._unproven(action)
+        return _status(action, state, None, *([] if is_waiting else [answer.reason]))
 
     def _newest_holding(self, action: Action, key: Key, found: Found) -> Record | None:
         """History adds what look-up never offers, such as a timeout after a pass."""

@@ -51,6 +51,20 @@ def test_a_gate_follows_the_report_and_reruns_no_test(shop):
     assert state(stale[A]) == ("inconclusive", "coverage-outdated")
 
 
+def test_status_and_plan_agree_with_a_run_on_the_gates(shop):
+    shop.script("true", project="b")
+    (shop.root / "a/dist").mkdir()
+    assert checks(shop, projects=["a"])["outcome"] == "passed"
+    where = {"cache_dir": shop.cache, "env": shop.env}
+    for base, idle in ((None, "skipped"), ("HEAD", "unaffected")):
+        standing = stillgreen.status(shop.root, projects=["a"], base=base, **where)
+        states = {one["address"]: one["state"] for one in standing.to_json(detailed=True)["checks"]}
+        assert (standing.exit_code, states[A], states[f"a#{CHANGED}"]) == (0, "green", idle)
+    planned = stillgreen.plan(shop.root, **where).to_json(detailed=True)["checks"]
+    decisions = {one["address"]: one["decision"] for one in planned}
+    assert (decisions["b#script.test"], decisions[A]) == ("run", "cached")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "code", "observe"),

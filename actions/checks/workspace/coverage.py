@@ -70,7 +70,8 @@ def actions(project: Project, context: Context) -> Iterator[Action]:
 
 
 def _gate(check: str, module: str, data: Json, advisory: bool) -> Action:
-    native = shlex.join(["stillgreen", "run", f"{data['project']}#{check}"])
+    # Unlike `run`, this finds the check without a table in stillgreen.toml too.
+    native = shlex.join(["stillgreen", "quality", "--checks", f"{data['project']}#{check}"])
     return Action(
         id=check,
         task="quality",
