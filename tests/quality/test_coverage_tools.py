@@ -86,6 +86,14 @@ def test_python_is_measured_with_its_own_settings(shell, settings, table, expect
         assert found[f"{A}.python"]["basis"] == "declared"
 
 
+def test_a_template_that_ran_as_code_does_not_cost_the_report(shell):
+    python_project(shell, PYTEST + OWN)
+    shell.write("a/tests/page", "{{ no Python }}")
+    code = 'exec(compile("x = 1", __file__.replace("test_page.py", "page"), "exec"), {})'
+    shell.write("a/tests/test_page.py", f"def test_page():\n    {code}\n")
+    assert counts(measured(shell)[A]) == [(10, 12)]
+
+
 def test_python_reruns_only_for_its_sources_and_needs_passing_tests(shell):
     python_project(shell, PYTEST)
     assert state(measured(shell, "lines = 60")[A]) == ("passed", "executed")

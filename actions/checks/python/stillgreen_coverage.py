@@ -42,7 +42,8 @@ def main(order: dict[str, Any], words: list[str]) -> tuple[int, dict[str, Any]]:
     options: dict[str, Any] = {} if config.config_file else {"branch": True}
     if not is_chosen and "multiprocessing" not in (config.concurrency or ()):
         options["source"] = order["folders"]
-        config.ignore_errors = True  # a template may end in .py; a source would show as omitted
+    # Jinja's templates, for one, run as code and are no Python. A source would show as omitted.
+    config.ignore_errors = True
     run = []
     if not has_plugin:
         os.environ["STILLGREEN_COVERAGE_OPTIONS"] = json.dumps(options)
