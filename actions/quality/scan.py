@@ -65,7 +65,7 @@ class Scan:
             reason = f"{tool.name} measured none of {plural(selected, 'file')}{self._gaps()}."
         else:
             reason = f"No production source was found ({len(self.inventory.excluded)} excluded)."
-        step = f"Adjust [{self.table}] in stillgreen.toml, or remove it."
+        step = f"Its settings go under [{self.table}] in stillgreen.toml."
         return found.instead("inconclusive", "nothing-measured", f"{reason} {step}")
 
     def gated(self, found: Verdict, findings: Iterable[Finding], breach: str) -> Verdict:

@@ -60,10 +60,10 @@ FIGURES = {
 }
 # A report or an external adapter can name its tool as it likes. Others are only in a digest.
 TOOLS = frozenset(
-    """actionlint biome c8 cargo clang cmake coverage dotnet eslint go gofmt golangci-lint gradle
-    java javac jest jscpd laravel lizard maven mocha mypy node npm nyc pest php phpstan phpunit pint
-    pip-audit playwright pnpm prettier pyright pytest python ruby ruff staticcheck stillgreen swift
-    tsc typescript unittest vitest vue-tsc yarn""".split()  # noqa: SIM905
+    """actionlint biome c8 cargo clang cmake coverage.py dotnet eslint go gofmt golangci-lint
+    gradle java javac jest jscpd laravel lizard maven mocha mypy node npm nyc pest php phpstan
+    phpunit pint pip-audit playwright pnpm prettier pyright pytest python ruby ruff staticcheck
+    stillgreen swift tsc typescript unittest vitest vue-tsc yarn""".split()  # noqa: SIM905
 )
 
 

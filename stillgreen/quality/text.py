@@ -1,12 +1,15 @@
 """Quality evidence for a terminal. Unlike the public report, it names projects and next steps."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from stillgreen.cas.codec import Json
 from stillgreen.quality import wording
 from stillgreen.quality.documents import public_gap
-from stillgreen.quality.measures import NEVER_MEASURED, TABLE_OF
+from stillgreen.quality.measures import NEVER_MEASURED, OTHER, TABLE_OF, measure_of
+from stillgreen.quality.phrases import phrases
 from stillgreen.quality.survey import Gap, Survey
+from stillgreen.quality.totals import Reading, measure_document
 from stillgreen.reports.check_text import status_style
 from stillgreen.reports.page import Page, Span, column
 from stillgreen.reports.run_text import write_run
@@ -38,52 +41,66 @@ def write_quality(
 
 
 def _write_figures(page: Page, survey: Survey, report: Json) -> None:
-    if not (measures := report["measures"]):
+    if not (rows := list(_rows(survey, report))):
         return
     page.gap()
     page.line(("Figures" if report["current"] else "Figures, not current", "bold"))
-    names, statuses = (
-        column([m["id"] for m in measures]),
-        column(list(map(wording.status_of, measures))),
-    )
+    names = column([measure["id"] for measure, _ in rows])
+    statuses = column([wording.status_of(measure) for measure, _ in rows])
     indent = " " * (2 + len(names[0]) + len(statuses[0]))
-    for measure, name, status in zip(measures, names, statuses, strict=True):
-        first, *more = _wrapped(list(_figures(measure, report)), WIDTH - len(indent))
+    for (measure, readings), name, status in zip(rows, names, statuses, strict=True):
+        first, *more = _wrapped(list(_figures(measure, readings, report)), WIDTH - len(indent))
         page.line("  ", name, (status, status_style(measure["status"])), *first)
         for line in more:
             page.line(indent, *line)
-        taken = [r.result for r in survey.readings[measure["id"]] if r.figures is not None]
-        taken = [result for result in taken if result.status != "unaffected"]
-        if measure["id"] in TABLE_OF and measure["checks"]["total"] > 1:
-            places = column([result.action.project for result in taken])
-            rows = zip(places, taken, strict=True)
-            page.listing([["  ", (place + r.verdict.reason, "dim")] for place, r in rows])
+        if measure["id"] in TABLE_OF and len(readings) > 1:
+            _write_projects(page, measure["id"], readings)
 
 
-def _figures(measure: Json, report: Json) -> Iterator[Span]:
-    deltas = wording.deltas_of(report, measure["id"])
-    if measure["partialCounts"]:
+def _rows(survey: Survey, report: Json) -> Iterator[tuple[Json, Sequence[Reading]]]:
+    """The public report has no names for the `other` checks. Here each kind has its row."""
+    for measure in report["measures"]:
+        readings = survey.readings[measure["id"]]
+        if measure["id"] != OTHER:
+            yield measure, readings
+            continue
+        kinds: dict[str, list[Reading]] = {}
+        for one in readings:
+            action = one.result.action
+            kind = action.id.partition(".")[0] if action.is_extra else action.id
+            kinds.setdefault(kind, []).append(one)
+        for kind, some in kinds.items():
+            yield measure_document(OTHER, some, 0) | {"id": kind}, some
+
+
+def _figures(measure: Json, readings: Sequence[Reading], report: Json) -> Iterator[Span]:
+    deltas, first = wording.deltas_of(report, measure["id"]), readings[0].result
+    said = list(phrases(measure["id"], measure["figures"] | measure["partialCounts"], deltas))
+    if said and measure["partialCounts"]:
         yield ("partial:", "yellow")
-    *some, last = list(_phrases(measure["figures"] | measure["partialCounts"], deltas)) or [""]
-    yield from (*(f"{phrase}," for phrase in some), *filter(None, [last]))
-    is_same = deltas and not any(one["delta"] for one in deltas.values())
-    yield (f"[{wording.work_of(measure)}{'; as the baseline' if is_same else ''}]", "dim")
+    yield from (*(f"{phrase};" for phrase in said[:-1]), *said[-1:])
+    remarks = [wording.work_of(measure)]
+    if len(readings) == 1 and measure["complete"]:
+        remarks = remarks[0].split(", ")[1:]  # that it is one check goes without saying
+        if measure_of(first.action) == OTHER and first.status == "passed":
+            yield from first.verdict.reason.removesuffix(".").split()
+    elif failed := measure["checks"]["statuses"].get("failed"):
+        remarks.append(f"{failed:,} failed")
+    if deltas and not any(one["delta"] for one in deltas.values()):
+        remarks.append("as the baseline")
+    if remarks:
+        yield (f"[{', '.join(remarks)}]", "dim")
 
 
-def _phrases(figures: Json, deltas: Json) -> Iterator[str]:
-    def said(name: str) -> str:
-        delta = deltas.get(name, {}).get("delta")
-        change = f" ({wording.number(name, delta, '+')})" if delta else ""
-        return wording.number(name, figures[name]) + change
-
-    rest = dict.fromkeys(figures)
-    for subject in (name.removesuffix("Covered") for name in figures if name.endswith("Covered")):
-        part, whole, percent = (f"{subject}{end}" for end in ("Covered", "Total", "Percent"))
-        share = f"{said(percent)} = " if percent in figures else ""
-        yield f"{wording.label(subject)} {share}{said(part)} of {said(whole)}"
-        for name in (part, whole, percent):
-            rest.pop(name, None)
-    yield from (f"{wording.label(name)} {said(name)}" for name in rest)
+def _write_projects(page: Page, measure: str, readings: Sequence[Reading]) -> None:
+    taken = [r for r in readings if r.figures is not None and r.result.status != "unaffected"]
+    rows: list[list[Span]] = []
+    for one, place in zip(taken, column([r.result.action.project for r in taken]), strict=True):
+        status = one.result.status
+        said = "; ".join(phrases(measure, one.figures or {}, {}))
+        mark = "" if status == "passed" else f"  {status}"
+        rows.append(["  ", (place + said, "dim"), (mark, status_style(status))])
+    page.listing(rows)
 
 
 def _wrapped(spans: Sequence[Span], width: int) -> list[list[Span]]:
@@ -94,7 +111,7 @@ def _wrapped(spans: Sequence[Span], width: int) -> list[list[Span]]:
         if used and used + length > width:
             lines.append([])
             used = 0
-        lines[-1] += [span, " "]
+        lines[-1] += [" ", span] if used else [span]
         used += length + 1
     return lines
 
@@ -115,8 +132,10 @@ def _write_gaps(page: Page, survey: Survey) -> None:
         if gap.measure not in NEVER_MEASURED:
             step = gap.step if above.isdisjoint(gap.places) else ""  # it need not be said twice
             places.setdefault((gap.measure, gap.code, step), []).extend(gap.places)
+    reasons = Counter(measure for measure, _, _ in places)
     for (measure, code, step), some in places.items():
-        told = _told(Gap(measure, code, tuple(some), step), page.detailed)
+        is_everywhere = measure not in survey.readings and reasons[measure] == 1
+        told = _told(Gap(measure, code, () if is_everywhere else tuple(some), step), page.detailed)
         alike.setdefault(told, []).append(measure)
     page.gap()
     page.line(("Not measured", "bold"))

@@ -31,6 +31,8 @@ _GAPS = {
     "missing-tool": "its tool is not installed",
     "no-base": "it needs --base",
     "coverage-unmeasured": "no coverage tool or report is set up",
+    "coverage-incomplete": "its report leaves out some of the sources",
+    "nothing-measured": "its tool found nothing to measure",
     "review-missing": "there is no review file",
     "review-stale": "the sources changed since the review",
     "needs-failed": "a check that it needs did not pass",
