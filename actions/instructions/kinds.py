@@ -124,7 +124,9 @@ def _text_absent(repository: Repository, args: Json) -> Answer:
     finder, files = finder_of(args), args.get("files", ())
     found = search(repository, finder, scope_of(repository, args))
     subject = f'"{shown(args["label"])}"' if "label" in args else "the pattern"
-    skipped = f"{SKIPPED}{'; '.join(found.skipped)})" if found.skipped else ""
+    folders = [f"{shown(name)} is a folder" for name in files if repository.is_folder(name)]
+    notes = [*folders, *found.skipped]
+    skipped = f"{SKIPPED}{'; '.join(notes)})" if notes else ""
     if found.hits:
         return False, f"{subject} is at {listed(found.hits)}{skipped}"
     if found.unread:

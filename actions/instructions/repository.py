@@ -62,6 +62,13 @@ class Repository:
     def exists(self, path: str) -> bool:
         return self.status(path) is not None
 
+    def is_folder(self, path: str) -> bool:
+        try:
+            found = self.status(path)
+        except UnverifiableError:
+            return False
+        return found is not None and stat.S_ISDIR(found.st_mode)
+
     def read(self, path: str, most: int = MOST_BYTES) -> bytes | None:
         """None if no file is there. A folder is none."""
         found = self.status(path)

@@ -1,7 +1,8 @@
 """A run in the form that --format asks for, and in the files that --report does."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from stillgreen.actions.results import Run
@@ -13,6 +14,7 @@ from stillgreen.reports.document import report_document
 from stillgreen.reports.page import Page
 
 EXPORTS = ("sarif", "junit", "github", "html")
+AGAIN = "The verdict stands; `stillgreen evidence --report FORMAT=FILE` writes it again."
 
 
 class ReportFile(NamedTuple):
@@ -56,8 +58,9 @@ def write_files(
 def print_export(run: Run, form: str, detailed: bool, cache_dir: str | None) -> None:
     if form == "github":
         from stillgreen.reports.github import github_log
+        from stillgreen.reports.github_summary import job_summary
 
-        _append_summary(run)
+        append_summary(partial(job_summary, run))
         streams.answer(github_log(run, output.here_in(run.root), detailed))
     else:
         streams.answer(output.defused(form, _rendered(run, form, detailed, cache_dir)))
@@ -89,19 +92,19 @@ def _rendered(run: Run, form: str, detailed: bool, cache_dir: str | None) -> byt
     return page.text().encode()
 
 
-def _append_summary(run: Run) -> None:
-    from stillgreen.reports.github_summary import MOST_BYTES, job_summary
+def append_summary(summary: Callable[[int], str], step: str = AGAIN) -> None:
+    """`summary` is told how many bytes there is room for."""
+    from stillgreen.reports.github_summary import MOST_BYTES
 
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with open(path, "ab") as file:
                 room = MOST_BYTES - os.fstat(file.fileno()).st_size
-                file.write(job_summary(run, room).encode())
+                file.write(summary(room).encode())
         except OSError as error:
-            _unwritten(f"{path}: the job summary", error)
+            _unwritten(f"{path}: the job summary", error, step)
 
 
-def _unwritten(what: str, error: Exception) -> None:
+def _unwritten(what: str, error: Exception, step: str = AGAIN) -> None:
     cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
-    step = "The verdict stands; `stillgreen evidence --report FORMAT=FILE` writes it again."
     output.warn([f"{what} cannot be written ({cause}). {step}"])

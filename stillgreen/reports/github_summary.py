@@ -20,19 +20,21 @@ def job_summary(run: Run, room: int = MOST_BYTES) -> str:
     """The verdict, what needs a look, then every check: as much as fits in `room` bytes."""
     page = Page()
     write_run(page, without_long_logs(run))
-    *story, verdict = page.text().removesuffix("\n").split("\n")
-    head = f"\n### stillgreen\n\n**{verdict}**\n\n"
-    lines = [shortened(line, MOST_LINE) for line in story]
-    fence = "`" * max(3, _longest_ticks("\n".join(lines)) + 1)
     count = len(results := sorted(shown_results(run), key=_rank))
     table = (
         f"<details><summary>Every check ({count:,})</summary>\n\n"
         "| Status | Check | Result |\n|---|---|---|\n"
     )
-    sections = [
-        (f"{fence}text\n", lines, f"{fence}\n\n"),
-        (table, list(map(_row, results)), "\n</details>\n\n"),
-    ]
+    return summary_of(page, room, (table, list(map(_row, results)), "\n</details>\n\n"))
+
+
+def summary_of(page: Page, room: int, *more: tuple[str, list[str], str]) -> str:
+    """The page's last line, which must be in our own words, above the rest of it as code."""
+    *story, verdict = page.text().removesuffix("\n").split("\n")
+    head = f"\n### stillgreen\n\n**{verdict}**\n\n"
+    lines = [shortened(line, MOST_LINE) for line in story]
+    fence = "`" * max(3, _longest_ticks("\n".join(lines)) + 1)
+    sections = [(f"{fence}text\n", lines, f"{fence}\n\n"), *more]
     spare = room - len(f"{head}{CUT}\n".encode())
     if spare < 0:
         return head if len(head.encode()) <= room else ""

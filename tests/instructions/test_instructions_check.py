@@ -23,7 +23,7 @@ def check(tmp_path, capfd, monkeypatch):
     """In a folder that is no workspace, and is not trusted."""
     (tmp_path / "AGENTS.md").write_text("# Rules\n\nBuild with make,\nand never by hand.\n")
     monkeypatch.chdir(tmp_path)
-    for name in ("CI", "GITHUB_ACTIONS"):
+    for name in ("CI", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
         monkeypatch.delenv(name, raising=False)
 
     def run(text, *flags):
@@ -156,6 +156,7 @@ def test_citations(check):
 def test_annotations(check, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path.parent))
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary := tmp_path / "summary.md"))
     hostile = FALSE | {"source": "AGENTS.md#L3-4", "claim": "Build with make\n::error::\x1b[2J"}
     code, text = check(assertions(UNKNOWN, hostile, FALSE | {"source": "../x#L7"}))
     folder = tmp_path.name
@@ -167,6 +168,14 @@ def test_annotations(check, tmp_path, monkeypatch):
     ]
     assert (code, "\x1b" in text) == (1, False)
     assert check(None, "--json")[1]["failing"] == 2
+    head, listing, _ = summary.read_text().split("```")
+    assert ("**Failed: 2 failing" in head, "Build with make" in listing) == (True, True)
+
+
+def test_a_folder_among_the_files_is_not_passed_over_in_silence(check, tmp_path):
+    (tmp_path / "docs").mkdir()
+    searched = claim("text_absent", pattern="gone", files=["AGENTS.md", "docs"])
+    assert "(skipped: docs is a folder)" in check(assertions(searched), "--format", "text")[1]
 
 
 def test_a_regex_cannot_hang_or_crash_any_thread(tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from stillgreen.cli.cancel import cancellation
 from stillgreen.cli.commands.instructions_options import AsJson, File, Repo, folder_of
 from stillgreen.cli.commands.instructions_writing import digest, evict, propose
 from stillgreen.cli.parameters import Command, Option
+from stillgreen.reports.page import Page
 
 StrictSources = Annotated[
     bool, Option("--strict-sources", help="Fail if cited lines do not state their claim.")
@@ -65,6 +66,11 @@ def check(
     form, detailed = "json" if as_json else format or usual, detailed or as_json
     write = partial(write_instructions, found=report._found)
     if form == "github":
+        from stillgreen.cli.exports import append_summary
+        from stillgreen.reports.github_summary import summary_of
+
+        write(page := Page())
+        append_summary(partial(summary_of, page), "The verdict stands.")
         streams.answer(annotations(report._found))
         form = "text"
     elif streams.in_ci() and not (detailed or output.wants_text(form)):
