@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import tomllib
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -12,18 +11,11 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from stillgreen.cas.version import VERSION
-from stillgreen.cli import parser
-from stillgreen.cli.table import COMMANDS
+from support.command_line import parse
 from support.schemas import published
 
 TOP = Path(__file__).parents[1]
 SKILLS = [TOP / f"skills/stillgreen-{name}/SKILL.md" for name in ("setup", "validate", "review")]
-
-
-def parse(name, *words):
-    module, _, function = COMMANDS[name].place.partition(":")
-    command = getattr(import_module(f"stillgreen.cli.commands.{module}"), function)
-    return parser.read(command, name, list(words))
 
 
 @pytest.mark.parametrize("path", SKILLS, ids=lambda path: path.parent.name)
