@@ -54,6 +54,9 @@ def test_a_jscpd_that_does_not_scan_is_no_pass(tmp_path, text, code):
         "install": "",
     }
     assert check(str(tmp_path), data).code == code
+    if text.startswith("echo 5"):  # with no source, it is not asked to scan
+        data["inventory"]["selected"] = []
+        assert check(str(tmp_path), data).code == "nothing-measured"
 
 
 @pytest.mark.slow

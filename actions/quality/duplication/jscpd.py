@@ -61,6 +61,8 @@ class Jscpd:
 
     def scan(self, texts: Mapping[str, str], settings: Json) -> Report:
         """Names and folders are kept, since the order of the files sways which clones it finds."""
+        if not texts:
+            return Report({}, [], set())
         paths = {"/".join(map(_plain, path.split("/"))): path for path in texts}
         with tempfile.TemporaryDirectory() as temporary:
             folder = os.path.realpath(temporary)
