@@ -118,7 +118,7 @@ ARGS: dict[str, js.Shape] = {
     "text_absent": {
         "pattern?": _WORDS,
         **_MATCHING,
-        "patternDigest?": lambda value, field: _known(DIGEST, value, field),
+        "patternDigest?": js.open_record(DIGEST),
         "label?": _WORDS,
         "files?": _NAMES,
         "include?": _NAMES,
@@ -172,7 +172,7 @@ def loads(text: str, file: str = FILE) -> Loaded:
 
     shape = {"$schema?": js.prose(least=0), "assertions": js.list_of(_entry, least=1)}
     try:
-        entries = _known(shape, top, "")["assertions"]
+        entries = js.open_record(shape)(top, "")["assertions"]
     except js.FieldError as error:
         raise parse.broken(
             file, line_of(error.cause.split("`")[1]), error.cause, error.step
@@ -182,14 +182,6 @@ def loads(text: str, file: str = FILE) -> Loaded:
         [(line_of(field), note) for field, note in _unknown(top)]
         + [(1, f"The key `{js.shown(key)}` is given twice; the last counts.") for key in repeated],
     )
-
-
-def _known(shape: js.Shape, value: Any, field: str) -> Json:
-    """groundtruth passes over other keys, so a file that it reads may have them."""
-    if isinstance(value, dict):
-        value = {key: one for key, one in value.items() if _is_in(key, shape)}
-    found: Json = js.record(shape)(value, field)
-    return found
 
 
 def _is_in(key: str, shape: js.Shape) -> bool:
@@ -207,8 +199,10 @@ def _unknown(top: Json) -> Iterator[tuple[str, str]]:
 
 
 def _entry(value: Any, field: str) -> Json:
-    entry = _known(_ENTRY, value, field)
-    args = entry["args"] = _known(ARGS[entry["kind"]], entry["args"], field := f"{field}.args")
+    """groundtruth passes over other keys, so a file that it reads may have them."""
+    entry: Json = js.open_record(_ENTRY)(value, field)
+    field = f"{field}.args"
+    args = entry["args"] = js.open_record(ARGS[entry["kind"]])(entry["args"], field)
     if entry["kind"] != "text_absent":
         return entry
     if "pattern" not in args and "patternDigest" not in args:

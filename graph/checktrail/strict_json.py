@@ -111,6 +111,14 @@ def record(shape: Shape) -> Rule:
     return check
 
 
+def open_record(shape: Shape) -> Rule:
+    """As `record`, but other keys are dropped."""
+    whole, known = record(shape), {key.removesuffix("?") for key in shape}
+    return lambda value, field: whole(
+        {key: item for key, item in any_object(value, field).items() if key in known}, field
+    )
+
+
 def list_of(rule: Rule, *, least: int = 0, most: int | None = None, unique: bool = False) -> Rule:
     def check(value: Any, field: str) -> list[Any]:
         if not isinstance(value, list):

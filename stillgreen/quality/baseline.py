@@ -15,17 +15,6 @@ from stillgreen.reports.document import SCHEMA_VERSION
 _STEP = f"Name the {PUBLIC_JSON} of an earlier `stillgreen quality --output`."
 
 
-def _some(shape: js.Shape) -> js.Rule:
-    """Other keys are dropped: a later release may add some."""
-    whole, known = js.record(shape), {key.removesuffix("?") for key in shape}
-
-    def check(value: Any, field: str) -> Any:
-        is_object = isinstance(value, dict)
-        return whole({k: v for k, v in value.items() if k in known} if is_object else value, field)
-
-    return check
-
-
 def _figures(value: Any, field: str) -> Json:
     if not isinstance(value, dict):
         raise js.FieldError(f"`{field}` must be an object")
@@ -42,12 +31,13 @@ def _time(value: Any, field: str) -> str:
     return str(value)
 
 
+# A later release may add keys.
 _DIGEST, _WORD = js.or_null(js.sha256), js.text(most=64)
 _MEASURE = {
     "id": _WORD,
     "complete": js.flag,
     "figures": _figures,
-    "scope": _some({"selectedDigest": js.sha256, "measuredDigest": js.sha256}),
+    "scope": js.open_record({"selectedDigest": js.sha256, "measuredDigest": js.sha256}),
     "settingsDigest": js.sha256,
     "toolsDigest": js.sha256,
 }
@@ -56,9 +46,13 @@ _REPORT = {
     "finishedAt": _time,
     "current": js.flag,
     "policyDigest": _DIGEST,
-    "environment": _some(dict.fromkeys(("os", "osVersion", "architecture", "python"), _WORD)),
-    "source": _some({"commit": js.or_null(_COMMIT), "digest": _DIGEST, "finalDigest": _DIGEST}),
-    "measures": js.list_of(_some(_MEASURE), most=256),
+    "environment": js.open_record(
+        dict.fromkeys(("os", "osVersion", "architecture", "python"), _WORD)
+    ),
+    "source": js.open_record(
+        {"commit": js.or_null(_COMMIT), "digest": _DIGEST, "finalDigest": _DIGEST}
+    ),
+    "measures": js.list_of(js.open_record(_MEASURE), most=256),
 }
 
 
@@ -93,10 +87,10 @@ def _checked(value: Any) -> Json:
     if value.get("format") == PRIVATE:
         raise js.FieldError("`format` says that it is the private report")
     head = {"format": js.one_of(PUBLIC), "schemaVersion": js.whole_number(0, 10**6)}
-    version = _some(head)(value, "")["schemaVersion"]
+    version = js.open_record(head)(value, "")["schemaVersion"]
     if version != SCHEMA_VERSION:
         return {"schemaVersion": version}
-    report: Json = _some(head | _REPORT)(value, "")
+    report: Json = js.open_record(head | _REPORT)(value, "")
     names = [one["id"] for one in report["measures"]]
     for index, name in enumerate(names):
         if names.index(name) < index:

@@ -8,7 +8,7 @@ from stillgreen.actions.request import Request, chosen
 from stillgreen.cas.errors import InputError
 from stillgreen.graph import globs
 from stillgreen.graph.suggest import did_you_mean
-from stillgreen.quality.measures import AUDIT, PREFIX, TABLE_OF, TASKS, measure_of
+from stillgreen.quality.measures import AUDIT, NEVER_MEASURED, PREFIX, TABLE_OF, TASKS, measure_of
 
 _GROUPS = {
     "audit": ("npm-audit", "pip-audit"),
@@ -103,5 +103,9 @@ def _unknown(name: str, actions: Sequence[Action], plan: Plan) -> InputError:
     known = [*TABLE_OF, *_GROUPS, *TASKS, *(a.address if "#" in name else a.id for a in actions)]
     is_known = name in _FOREIGN or name in TASKS
     step = "`stillgreen inspect` lists them." if is_known else did_you_mean(name, known)
+    if name in NEVER_MEASURED:
+        step = "This command does not measure it." + " Use `stillgreen mutate`." * (
+            name == "mutation"
+        )
     problems = "".join(f" {project.problem}" for project in plan.problems)
     return InputError(f"--checks: `{name}` matches no check here. {step}{problems}")

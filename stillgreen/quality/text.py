@@ -66,11 +66,13 @@ def _rows(survey: Survey, report: Json) -> Iterator[tuple[Json, Sequence[Reading
             continue
         kinds: dict[str, list[Reading]] = {}
         for one in readings:
-            action = one.result.action
-            kind = action.id.partition(".")[0] if action.is_extra else action.id
-            kinds.setdefault(kind, []).append(one)
+            kinds.setdefault(_kind_of(one.result.address), []).append(one)
         for kind, some in kinds.items():
             yield measure_document(OTHER, some, 0) | {"id": kind}, some
+
+
+def _kind_of(address: str) -> str:
+    return address.rpartition("#")[2].partition(".")[0]
 
 
 def _figures(measure: Json, readings: Sequence[Reading], report: Json) -> Iterator[Span]:
@@ -136,7 +138,8 @@ def _write_gaps(page: Page, survey: Survey) -> None:
     for (measure, code, step), some in places.items():
         is_everywhere = measure not in survey.readings and reasons[measure] == 1
         told = _told(Gap(measure, code, () if is_everywhere else tuple(some), step), page.detailed)
-        alike.setdefault(told, []).append(measure)
+        kinds = dict.fromkeys(map(_kind_of, some)) if measure == OTHER else [measure]
+        alike.setdefault(told, []).extend(kinds)
     page.gap()
     page.line(("Not measured", "bold"))
     for why, names in alike.items():

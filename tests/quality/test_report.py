@@ -198,7 +198,7 @@ def test_the_command(repo, capfd, monkeypatch):
     assert json.loads(capfd.readouterr().out) == repo.written()[0]
     assert run_app([*words, "--baseline", "out", "--format", "text"]) == 0
     text = capfd.readouterr().out
-    for said in ("partial: total 2", "1 of 2 checks, cached", "historical", "(in web)", "sast"):
+    for said in ("partial: 2 of 2", "1 of 2 checks, cached", "historical", "(in web)", "sast"):
         assert said in text
     assert run_app([*words, "--root", "."]) == 2
     assert "different folders" in capfd.readouterr().err
