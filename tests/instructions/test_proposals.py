@@ -134,7 +134,13 @@ DENIALS = {
     "We moved `guide.md` to `docs/guide.md`.": "-guide.md docs/guide.md",
     "We no longer use `tsconfig.json`.": "!-tsconfig.json",
     "## Removed\n\n- `src/a.ts`\n- `docs/`: see `Makefile`": "-src/a.ts !-docs Makefile",
+    "Never use `OLD_TOKEN`, it was removed. The `OLD_MODE` variable is gone.": (
+        "!-OLD_TOKEN -OLD_MODE"
+    ),
+    "`src/index.ts` replaces `src/a.ts`, which was deleted.": "src/index.ts -src/a.ts",
+    "Do not run `npm run deploy`; it no longer exists.": '-"deploy":',
     "The flag in `src/index.ts` was removed.": "",
+    "Do not pass the flag to `src/index.ts`, it was removed.": "",
     "`tsconfig.json` was removed from the image.": "",
     "The worker has no `tsconfig.json`. Never create `Makefile` in a package.": "",
     "In `apps/web` there is no `tsconfig.json`.": "apps/web",

@@ -40,8 +40,10 @@ _DENIED_BEFORE = _rule(
 _DENIED_OF_A_PART = _rule(rf"\b(?:{_LACKS}|{_QUIT}){_UP_TO}")
 _MOVED = _rule(rf"(?:^|\b(?:we|i|have) )(?:renamed|moved|replaced){_ARTICLES} $")
 _ENDED_EARLIER = _rule(rf"\b(?:{_ENDED}|no longer)\b[^@,;]*$")
+_PRONOUN = r"(?:(?:[,;:]| ?[-\u2013\u2014]|,? (?:because|since)) (?:it|they|which))?"
 _DENIED_AFTER = _rule(
-    rf"{_ON_FROM}(?: (?:(?:was|were|is|are|has been|have been|got) (?:now |since |all |both )?"
+    rf"{_ON_FROM}{_PRONOUN}"
+    r"(?: (?:(?:was|were|is|are|has been|have been|got) (?:now |since |all |both )?"
     rf"(?:{_ENDED}|(?:renamed|moved) to|(?:replaced|superseded) (?:by|with))"
     rf"|(?:has )?moved to|no longer exists?"
     r"|(?:does not|doesn't|do not|don't|must not|should not) exist"

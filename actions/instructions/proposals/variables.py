@@ -103,7 +103,8 @@ class Variables:
     def _is_called_one(self, mention: Mention) -> bool:
         around = (mention.claim, mention.lead, *mention.headings[-1:])
         is_set = re.search(r"(?i)\b(?:set|export) $", mention.before)
+        is_named_so = "_" in mention.text and re.match(r" variable\b", mention.after)
         is_spelled_so = _TYPICAL.fullmatch(mention.text) or re.search(
             r"\$|^export|env", mention.text
         )
-        return bool(is_set or is_spelled_so or any(map(_SAYS_SO.search, around)))
+        return any((is_set, is_named_so, is_spelled_so, *map(_SAYS_SO.search, around)))
