@@ -74,7 +74,7 @@ def work_of(measure: Json) -> str:
     checks = measure["checks"]
     count = plural(checks["total"], "check")
     if not measure["complete"]:
-        count = f"{checks['measured']} of {count}"
+        count = f"figures from {checks['measured']} of {count}"
     parts = [count]
     if checks["cached"]:
         parts.append(

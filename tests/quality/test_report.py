@@ -95,6 +95,8 @@ def test_counts_are_summed_and_a_partial_reading_has_no_rate(repo):
 
 @pytest.mark.slow
 def test_a_measure_that_cannot_be_had_blocks_only_if_it_was_asked_for(repo):
+    folders = repo.env["PATH"].split(os.pathsep)
+    repo.env["PATH"] = os.pathsep.join(one for one in folders if not os.path.exists(f"{one}/jscpd"))
     repo.suite("a")
     bare = repo.quality(()).to_json()
     assert (bare["outcome"], bare["reasonCode"]) == ("incomplete", "nothing-measured")
