@@ -75,6 +75,8 @@ def measure_quality(
     jobs: int | None = None,
     timeout: float | None = None,
     run_timeout: float | None = None,
+    policy_overlay: Place = None,
+    adapters: Sequence[str] = (),
     cache_dir: Place = None,
     env: Mapping[str, str] | None = None,
     cancelled: Callable[[], bool] | None = None,
@@ -85,7 +87,7 @@ def measure_quality(
     `output` is a new folder for the reports, and `baseline` an earlier public one. A wrong
     argument raises InputError before that folder is made; any later error, after it is filled.
     """
-    workspace = open_workspace(root, cache_dir, env)
+    workspace = open_workspace(root, cache_dir, env, policy_overlay, adapters)
     check_trust(workspace, trust_project)
     names = choosing.names_in(texts(checks))
     workspace.assumed = choosing.tables_for(names)
@@ -108,7 +110,10 @@ def measure_quality(
     def take(choice: choosing.Choice) -> Survey:
         run, required = None, config.sections.keys() | choosing.named_tables(names)
         if choice.patterns is not None:
-            with Session(workspace, replace(request, checks=choice.patterns)) as session:
+            narrowed = replace(request, checks=choice.patterns)
+            if names:
+                vars(workspace)["plan"] = choosing.with_named_counting(workspace.plan, narrowed)
+            with Session(workspace, narrowed) as session:
                 session.is_excused = lambda result: is_excused(result, required)
                 run = engine.run(session, _progress, cancelled or bool)
         return survey_of(run, workspace.plan, choice, required, bool(names))
@@ -118,7 +123,7 @@ def measure_quality(
         survey = choice = None
         try:
             setting.before = snapshot_of(workspace)
-            config = load_config(Files(workspace.tree))
+            config = load_config(Files(workspace.tree), workspace.overlay, workspace.pins)
             setting.policy = policy_digest(config)
             workspace.plan  # noqa: B018 - a broken configuration gets its reports too
         except (Exception, KeyboardInterrupt) as error:

@@ -1,6 +1,7 @@
 """From `--checks` to the tables to switch on, and the checks to run."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from stillgreen.actions.model import Action, Plan
@@ -51,6 +52,15 @@ def named_tables(names: Sequence[str]) -> set[str]:
 def tables_for(names: Sequence[str]) -> tuple[str, ...]:
     """An audit sends the dependency list to a service, so it is never assumed unasked."""
     return tuple(sorted(({*TABLE_OF.values()} - {AUDIT}) | named_tables(names)))
+
+
+def with_named_counting(plan: Plan, request: Request) -> Plan:
+    """Whoever names advisory checks alone wants their verdict, so then they decide the outcome."""
+    named = [action for action in chosen(plan, request) if action.skip is None]
+    if not all(action.advisory for action in named):
+        return plan
+    counting = {action.address: replace(action, advisory=False) for action in named}
+    return replace(plan, actions=tuple(counting.get(a.address, a) for a in plan.actions))
 
 
 def choose(

@@ -85,6 +85,10 @@ def test_an_audit_is_sent_only_when_asked_for_and_gets_no_delta(tmp_path):
         unasked = repo.quality("test,quality", output=repo.outside / "out").to_json()
         assert (("npm-audit", "not-requested") in gaps(unasked), service.asked) == (True, [])
         report = repo.quality("test,npm-audit", baseline=repo.outside / "out")
+        assert repo.quality("npm-audit").exit_code == 1
+    with Service(Planted("markpad", "0.9.0")) as service:
+        repo.env["PATH"] = service.tools(tmp_path / "other", "npm")
+        assert repo.quality("npm-audit").exit_code == 0
     public = report.to_json()
     assert (report.exit_code, measure(public, "npm-audit")["status"]) == (0, "failed")
     assert report.figures["npm-audit"]["high"] == 1
