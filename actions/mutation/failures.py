@@ -70,7 +70,7 @@ def killers(before: Result, after: Result, is_flat: bool) -> list[str] | Ruling:
     if verdict.status != "failed":
         return Ruling("inconclusive", "check-incomplete", f"is {verdict.status}: {verdict.reason}")
     if not was:
-        return _NO_CASES
+        return _counted(before, after) if after.action.external else _NO_CASES
     failed = [c for c in now if c.status == "failed" and not _IS_DERIVED(c.cause or c.message)]
     # A runner makes up a case for a file that it could not load.
     unloaded = {case.message for case in failed if case.name not in passed}
@@ -87,6 +87,16 @@ def killers(before: Result, after: Result, is_flat: bool) -> list[str] | Ruling:
     if is_flat and (not has_same_tests or any(case.status == "skipped" for case in now)):
         return _OTHER_TESTS
     return list(dict.fromkeys(case.name for case in caught))
+
+
+def _counted(before: Result, after: Result) -> list[str] | Ruling:
+    """An external adapter counts its tests and names none. All must have run as before."""
+    was, now = before.verdict.tests, after.verdict.tests
+    if not (was and now and now.failed):
+        return _NO_TEST_FAILED
+    if (now.total, now.skipped) != (was.total, was.skipped):
+        return _OTHER_TESTS
+    return [f"unnamed test {number}" for number in range(1, now.failed + 1)]
 
 
 def _doubt(case: Case, passed: set[str], unloaded: set[str]) -> Ruling | None:

@@ -1,7 +1,7 @@
 """Hold a dependency graph to an architecture policy. Nothing of the project's is executed."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +46,8 @@ def check_architecture(
     *,
     input: Place = None,
     policy: Place = None,
+    policy_overlay: Place = None,
+    adapters: Sequence[str] = (),
     cache_dir: Place = None,
     env: Mapping[str, str] | None = None,
 ) -> ArchitectureReport:
@@ -63,7 +65,7 @@ def check_architecture(
     from stillgreen.actions.session import Session
     from stillgreen.api.asking import request_of
 
-    workspace = open_workspace(root, cache_dir, env)
+    workspace = open_workspace(root, cache_dir, env, policy_overlay, adapters)
     with Session(workspace, request_of(workspace)) as session:
         return ArchitectureReport(of_workspace(session, file))
 

@@ -48,13 +48,15 @@ def mutate(
     jobs: int | None = None,
     timeout: float | None = None,
     run_timeout: float | None = None,
+    policy_overlay: Place = None,
+    adapters: Sequence[str] = (),
     cache_dir: Place = None,
     env: Mapping[str, str] | None = None,
     cancelled: Callable[[], bool] | None = None,
     _progress: "Progress | None" = None,
 ) -> MutationReport:
     """`input` is the recipe, relative to the root. The other arguments are as for `run`."""
-    workspace = open_workspace(root, cache_dir, env)
+    workspace = open_workspace(root, cache_dir, env, policy_overlay, adapters)
     check_trust(workspace, trust_project)
     request = request_of(
         workspace,

@@ -18,6 +18,7 @@ def sha256_of(value: object) -> str:
 def policy_digest(config: Config) -> str:
     """Of the configuration and the runner. Comments and spacing are no part of it."""
     listed = list(config.policy.digests.values()) if config.policy else []
+    listed += [one.pin.sha256 for one in config.adapters]
     # The order of tables counts: later ones override earlier ones.
     return sha256_of([VERSION, repr(tomllib.loads(config.text)), listed])
 

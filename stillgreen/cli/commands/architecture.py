@@ -19,6 +19,8 @@ Policy = Annotated[
 def check_architecture(
     input: Input = None,
     policy: Policy = None,
+    policy_overlay: options.PolicyOverlay = None,
+    adapters: options.Adapters = None,
     root: options.Root = None,
     cache_dir: options.CacheDir = None,
     format: options.Format = None,
@@ -32,7 +34,14 @@ def check_architecture(
     from stillgreen.api.architecture import check_architecture as check
     from stillgreen.reports.architecture import write_architecture
 
-    found = check(root, input=input, policy=policy, cache_dir=cache_dir)
+    found = check(
+        root,
+        input=input,
+        policy=policy,
+        policy_overlay=policy_overlay,
+        adapters=adapters or (),
+        cache_dir=cache_dir,
+    )
     output.warn(found.warnings)
     write = partial(write_architecture, answer=found._answer)
     output.show(format, detailed, partial(found.to_json, detailed=detailed), write)

@@ -26,6 +26,8 @@ def mutate(
     no_cache: options.NoCache = False,
     require_observed: options.RequireObserved = False,
     no_observe: options.NoObserve = False,
+    policy_overlay: options.PolicyOverlay = None,
+    adapters: options.Adapters = None,
     root: options.Root = None,
     cache_dir: options.CacheDir = None,
     format: options.Format = None,
@@ -40,7 +42,7 @@ def mutate(
 
     each_timeout = options.seconds_of("--timeout", timeout)
     if not trust_project:
-        ask_if_untrusted(root, cache_dir, ())
+        ask_if_untrusted(root, cache_dir, adapters or ())
     with cancellation() as cancelled:
         with progress_for(is_text=output.wants_text(format), stream=False) as progress:
             report = mutation.mutate(
@@ -56,6 +58,8 @@ def mutate(
                 jobs=jobs,
                 timeout=each_timeout,
                 run_timeout=timeout_ms and timeout_ms / 1000,
+                policy_overlay=policy_overlay,
+                adapters=adapters or (),
                 cache_dir=cache_dir,
                 cancelled=cancelled,
                 _progress=progress,

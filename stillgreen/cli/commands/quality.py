@@ -38,6 +38,8 @@ def quality(
     no_cache: options.NoCache = False,
     no_observe: options.NoObserve = False,
     repository: Repository = None,
+    policy_overlay: options.PolicyOverlay = None,
+    adapters: options.Adapters = None,
     root: options.Root = None,
     cache_dir: options.CacheDir = None,
     format: options.Format = None,
@@ -66,7 +68,7 @@ def quality(
     root = root if repository is None else repository
     each_timeout = options.seconds_of("--timeout", timeout)
     if not trust_project:
-        ask_if_untrusted(root, cache_dir, ())
+        ask_if_untrusted(root, cache_dir, adapters or ())
     is_text = output.wants_text(format)
     with cancellation() as cancelled, progress_for(is_text=is_text, stream=False) as progress:
         report = measure_quality(
@@ -83,6 +85,8 @@ def quality(
             jobs=jobs,
             timeout=each_timeout,
             run_timeout=timeout_ms and timeout_ms / 1000,
+            policy_overlay=policy_overlay,
+            adapters=adapters or (),
             cache_dir=cache_dir,
             cancelled=cancelled,
             _progress=progress,
