@@ -109,7 +109,10 @@ def test_nuxt(app):
     app.write("app/pages/index.vue", PAGE % "")
     app.write("app/pages/users/[id].vue", PAGE % "")
     user = ("/users/:id()", "users-id")
-    app.profile("nuxt", probes=[probe("/", ("/", "index")), probe("/users/7", user), probe("/new")])
+    probes = [probe("/", ("/", "index")), probe("/users/7", user)]
+    app.profile("nuxt", probes=[*probes, probe("/new")])
+    assert app.one().state == ("unavailable", "bad-policy")  # listed, it must expect a match
+    app.profile("nuxt", probes=[*probes, probe("/users/new", user)])
     app.commit()
     first = app.one()
     assert (first.state, sorted(first.keys)) == (PASSED, ["/", "/users/:id()"])
@@ -118,7 +121,7 @@ def test_nuxt(app):
     app.write("README.md", "Edited.")
     assert app.one().origin == "cache"
 
-    app.write("app/pages/new.vue", PAGE % "")
+    app.write("app/pages/users/new.vue", PAGE % "")
     app.write("app/pages/users/[id].vue", PAGE % 'if (id) throw new Error("no user")')
     assert app.one().places == [
         ("request-failed", "app/pages/users/[id].vue", 3),
