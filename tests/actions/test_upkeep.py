@@ -26,6 +26,7 @@ def store(shell):
     return Store(str(shell.cache))
 
 
+@pytest.mark.slow
 def test_the_cache_stays_bounded_and_the_latest_result_hits(shell, store):
     shell.env["STILLGREEN_CACHE_MAX_SIZE"] = "350KB"
     shell.script(BIG, task="build")
@@ -62,6 +63,7 @@ def test_a_vanished_checkout_is_forgotten_but_not_its_results(shell, store):
     shell.expect("passed", "cache")
 
 
+@pytest.mark.slow
 def test_no_limit_keeps_a_flaky_pass_without_its_failure(shell, store):
     shell.script("[ ! -e /proc/$(cat pid) ]")
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:

@@ -23,6 +23,7 @@ def state(shell, root=None):
     return next(one.state for one in found.checks if one.id == "architecture")
 
 
+@pytest.mark.slow
 def test_an_undeclared_read_fails_the_run_that_first_saw_it(shell):
     check = layered(shell).run()[OURS]
     assert (check["status"], check["details"]["checks"]["observed"]) == ("passed", 3)

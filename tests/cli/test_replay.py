@@ -92,6 +92,7 @@ def damage_the_logs(shell):
             blob.write_bytes(b"torn")
 
 
+@pytest.mark.slow
 def test_each_kind_of_change_reaches_the_engine(run, reader, monkeypatch):
     changes = {
         "content": same_size_and_time,

@@ -30,6 +30,7 @@ def test_tools_are_described_honestly(shell):
             assert '"format"' not in json.dumps(schema)
 
 
+@pytest.mark.slow
 def test_an_edit_is_followed_from_stale_to_failed_and_back(shell):
     shell.script("grep good data.txt || { echo it is bad; exit 1; }", project="b")
     shell.script("true", project="a")

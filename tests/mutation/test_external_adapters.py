@@ -32,6 +32,7 @@ def marked(tmp_path):
     return repo
 
 
+@pytest.mark.slow
 def test_a_kill_needs_the_same_number_of_tests(marked):
     mutants = {
         "caught": ("a/one.txt", "fine first", "wrong"),

@@ -23,6 +23,7 @@ slow = pytest.mark.slow
 TESTS = 'import assert from "node:assert/strict";\nimport test from "node:test";\n'
 
 
+@pytest.mark.slow
 def test_checktrails_profile(tmp_path):
     repo = ShellRepo(tmp_path)
     repo.write("package.json", '{"type": "module", "scripts": {"test": "node --test"}}')

@@ -74,6 +74,7 @@ def test_only_readers_run_and_the_checkouts_records_stay_as_they_are(shop, tmp_p
     assert {(c.origin, c.flaky) for c in shop.report().checks} == {("cache", False)}
 
 
+@pytest.mark.slow
 @observed
 def test_a_repeat_needs_no_copy_until_a_test_changes(shop, monkeypatch):
     mutations = {"wrong": WRONG, "harmless": HARMLESS}
@@ -98,6 +99,7 @@ def test_a_full_cache_drops_mutants_results_first(shop):
     assert {check.origin for check in shop.report().checks} == {"cache"}
 
 
+@pytest.mark.slow
 @observed
 def test_nothing_that_one_trial_wrote_reaches_the_next(shop):
     shop.write("app/old.log", "kept")
@@ -111,6 +113,7 @@ def test_nothing_that_one_trial_wrote_reaches_the_next(shop):
     assert rulings(report) == {"messy": "killed", "next": "survived"}
 
 
+@pytest.mark.slow
 @observed
 def test_a_check_that_reads_the_checkout_or_fails_in_any_copy_gives_no_verdict(shop):
     shop.check("app", f". {shop.root}/{SOURCE}", '[ "$RATE" = 20 ]')
@@ -137,6 +140,7 @@ def test_failing_suites_give_no_verdict_and_block_no_other(shop):
     }
 
 
+@pytest.mark.slow
 @observed
 def test_a_mutant_reaches_a_consumer_through_a_build(shop):
     shop.write("lib/build.sh", "set -e; sh -n rate.sh; mkdir -p dist; grep = rate.sh > dist/r.sh")
@@ -233,6 +237,7 @@ def test_a_signal_leaves_no_process_and_no_copy(waiting, number):
     assert stamps(repo.root) == before
 
 
+@pytest.mark.slow
 def test_over_mcp(shop):
     shop.write("r.json", recipe_of({"secret-name": WRONG}))
     shop.write("bad.json", '{"schemaVersion": 1, "secret-name": 1}')

@@ -172,6 +172,7 @@ def test_digests_agree_between_clones_with_other_homes_and_tools(py, tmp_path):
     assert here.to_json(detailed=True)["shard"] == there.to_json(detailed=True)["shard"]
 
 
+@pytest.mark.slow
 def test_digests_differ_for_another_tree_or_other_filters(three):
     seen = [identity(three)]
     assert identity(three, projects=["a", "b"])["planDigest"] != seen[0]["planDigest"]

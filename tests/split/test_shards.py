@@ -32,6 +32,7 @@ def merged(paths, **options):
     return document["outcome"], check
 
 
+@pytest.mark.slow
 def test_every_shard_takes_a_share_and_merge_shows_the_whole(suite):
     suite.use("node")
     suite.add("ac")  # the timings do not know c, and d is gone
