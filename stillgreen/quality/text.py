@@ -10,7 +10,7 @@ from stillgreen.quality.measures import NEVER_MEASURED, OTHER, TABLE_OF, measure
 from stillgreen.quality.phrases import phrases
 from stillgreen.quality.survey import Gap, Survey
 from stillgreen.quality.totals import Reading, measure_document
-from stillgreen.reports.check_text import status_style
+from stillgreen.reports.check_text import finding_row, status_style
 from stillgreen.reports.page import Page, Span, column
 from stillgreen.reports.run_text import write_run
 
@@ -23,6 +23,7 @@ def write_quality(
 ) -> None:
     def tables() -> None:
         _write_figures(page, survey, report)
+        _write_uncovered(page, survey)
         _write_comparison(page, report.get("comparison"))
         _write_gaps(page, survey)
         page.section("Changed during the run", [[name] for name in moved], "red")
@@ -103,6 +104,14 @@ def _write_projects(page: Page, measure: str, readings: Sequence[Reading]) -> No
         mark = "" if status == "passed" else f"  {status}"
         rows.append(["  ", (place + said, "dim"), (mark, status_style(status))])
     page.listing(rows)
+
+
+def _write_uncovered(page: Page, survey: Survey) -> None:
+    """A check that did not pass has shown its own."""
+    results = (one.result for one in survey.readings.get("changed-coverage", ()))
+    passes = (result.evidence for result in results if result.status == "passed")
+    findings = (finding for evidence in passes if evidence for finding in evidence.findings)
+    page.section("Changed and not covered", list(map(finding_row, findings)))
 
 
 def _wrapped(spans: Sequence[Span], width: int) -> list[list[Span]]:

@@ -9,6 +9,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import stillgreen
+from stillgreen.cli.guard import run_app
 from stillgreen.graph.changed_lines import ChangedLines
 from stillgreen.graph.git import Git
 from support.coverage import CHANGED, GATE, checks, counts, lcov, places, state
@@ -121,6 +122,15 @@ def test_changed_lines_are_judged_against_the_base(shop):
     alone = {"checks": [f"a#{CHANGED}"]}
     assert state(checks(shop, base="nowhere", **alone)[f"a#{CHANGED}"])[1] == "no-base"
     assert checks(shop, **alone)["outcome"] == "incomplete"
+
+
+def test_uncovered_changes_are_listed_without_a_gate(shop, capfd):
+    shop.write("stillgreen.toml", TABLE)
+    shop.write("a/main.js", FIVE.replace("line5", "new5"))
+    where = ["--root", str(shop.root), "--cache-dir", str(shop.cache), "--trust-project"]
+    asked = ["--checks", "changed-coverage", "--base", "HEAD", "--format", "text"]
+    assert run_app(["quality", *where, *asked]) == 0
+    assert "a/main.js:5: warning: No test ran the changed line 5." in capfd.readouterr().out
 
 
 def test_lines_are_followed_through_moves_and_the_index(shell):
