@@ -50,7 +50,8 @@ def golangci(text):
 MODULE = {"go.mod": "module example.com/shop\n\ngo 1.22\n", "shop.go": function("n++")}
 TESTED = {"shop_test.go": a_test("Total(1)")}
 ELSEWHERE = {"shop_plan9.go": function("n++", "Other")}
-RACE = "n, done := 0, make(chan int)\n\tgo func() { n++; done <- 1 }()\n\t%s\n\tt.Log(n)"
+# Both accesses are on one line, as the detector may name either first.
+RACE = "n, done := 0, make(chan int)\n\tgo func() { n++; done <- 1 }(); %s\n\tt.Log(n)"
 UNUSED = go("func spare() {}")
 HIDING = """linters:
   exclusions: {paths: [shop.go], rules: [{linters: [ineffassign], text: "."}]}

@@ -68,6 +68,8 @@ def test_rustup_installs_nothing_and_the_real_toolchain_counts(crates):
     real, own = os.path.dirname(os.path.expanduser(program)), crates.base / "rustup/toolchains/own"
     (own / "bin").mkdir(parents=True)
     (own / "lib").mkdir()
+    # As in any installation. Otherwise rustup's processes race to write it.
+    (own.parents[1] / "settings.toml").write_text('version = "12"\n')
     for name in ("cargo", "rustc"):
         (own / "bin" / name).symlink_to(f"{real}/{name}")
     crates.env |= {"RUSTUP_HOME": str(own.parents[1]), "RUSTUP_TOOLCHAIN": "own"}
