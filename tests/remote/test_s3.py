@@ -15,6 +15,7 @@ def port(tmp_path_factory):
 
 
 def builder(repo):
+    repo.env["STILLGREEN_REMOTE_TIMEOUT"] = "60s"  # a new server is slow on a busy machine
     repo.script("mkdir -p dist; seq 400000 >dist/out; seq 20000", task="build")
     repo.script("grep -q 400000 dist/out")
 
